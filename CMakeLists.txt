@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.25)
+project(lathe VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Designated initialisers leave out the members whose defaults serve.
+add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
+
+set(GENERATED ${CMAKE_BINARY_DIR}/generated)
+include(cmake/generate.cmake OPTIONAL)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
+add_library(lathe_core STATIC ${library_sources} ${GENERATED_FILES})
+target_include_directories(lathe_core PUBLIC src ${GENERATED})

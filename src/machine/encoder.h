@@ -1,0 +1,43 @@
+// How a target writes one finished instruction, as bytes or as text.
+#pragma once
+
+#include <string>
+
+#include "machine/function.h"
+
+namespace lathe::machine {
+
+// A field of the code whose value is an address that is not known yet.
+struct Fixup {
+  u32 offset;  // Of the field, in the buffer that was written to.
+  u32 type;    // An ELF relocation type of the target.
+  emit::Symbol symbol;
+  i64 addend;
+};
+
+// Spells symbols for an assembler, quoted where they need it.
+class SymbolNames {
+ public:
+  virtual ~SymbolNames() = default;
+  virtual void append_name(std::string& out, emit::Symbol symbol) const = 0;
+};
+
+class Encoder {
+ public:
+  virtual ~Encoder() = default;
+
+  // Appends the bytes of instructions that are neither `generic` nor direct branches to a block.
+  virtual void encode(const Function& function, std::span<const Inst> code, Vec<u8>& bytes,
+                      Vec<Fixup>& fixups) const = 0;
+  // Appends one instruction's line.
+  virtual void print(const Function& function, const Inst& inst, const SymbolNames& names, std::string& out) const = 0;
+
+  // A direct branch to a block has several forms, and relaxation picks the smallest that reaches.
+  // Returns its size, and its bytes, for a target that is `distance` bytes from the branch's first byte.
+  virtual u32 branch_size(const Function& function, const Inst& branch, i64 distance) const = 0;
+  virtual void encode_branch(const Function& function, const Inst& branch, i64 distance, std::span<u8> out) const = 0;
+  // Fills a gap in the code with instructions that do nothing.
+  virtual void pad(std::span<u8> out) const = 0;
+};
+
+}  // namespace lathe::machine

@@ -1,0 +1,187 @@
+// A function in machine IR: flat arrays, as in the IR, and in SSA form until registers are allocated.
+//
+// Until then no allocatable register is named except as an operand's constraint: a call's arguments are fixed uses,
+// its results fixed definitions. Flags are not values. Selection keeps their writer next to their reader, and what
+// the allocator inserts leaves them alone.
+//
+// Every edge can be split. A label's address and a call site's landing pad name whichever block the edge leads to,
+// and a function has at most one indirect_br until after allocation.
+#pragma once
+
+#include <initializer_list>
+
+#include "machine/instruction.h"
+
+namespace lathe::machine {
+
+struct Target;
+
+// No two edges of a block have the same target, and the entry block is no edge's target.
+struct Edge {
+  BlockId target;
+  float probability = 1;
+  u32 arguments = 0;  // The first of one operand for each of the target's phis: a use, or `none` for undefined.
+};
+
+struct Block {
+  Slice insts;  // In Function::insts. Until layout, each edge but an unwinding one has a branch among the last.
+  Slice edges;
+  Slice phis;  // Definitions, in Function::operand_pool. Allocation removes them.
+  // How often it runs for each entry to the function. Not estimated at -O0.
+  float frequency = 1;
+  // For a block that ends in an invoke, which is its last call: the call's results are defined by that instruction
+  // itself, and only a jump follows it.
+  BlockId unwinds_to;
+  u32 landing_pad = 0;  // With `unwinds_to`: the clauses, in ir::Tables::landing_pads.
+  bool is_landing_pad = false;
+  u8 align_log2 = 0;
+};
+
+struct VRegInfo {
+  static constexpr u32 no_recipe = ~0U;
+
+  RegClass reg_class = 0;
+  // For a value that no instruction defines: the index in Function::recipes of the instruction that makes it.
+  u32 recipe = no_recipe;
+  SlotId slot;  // Where it is spilled. The allocator sets it.
+
+  bool has_recipe() const { return recipe != no_recipe; }
+};
+
+struct Slot {
+  enum class Kind : u8 {
+    local,     // The frame's layout sets `offset`. A slot of size 0 takes no room.
+    spill,     // The same, but nothing takes its address.
+    incoming,  // A stack argument; `offset` is from the first one.
+    outgoing,  // The end of the area for outgoing arguments, where dynamic allocas begin.
+  };
+
+  u64 size;
+  u64 alignment;
+  Kind kind = Kind::local;
+  i64 offset = 0;
+};
+
+struct Frame {
+  u32 outgoing_size = 0;  // The most that any call passes on the stack.
+  bool has_calls = false;
+  bool has_dynamic_allocas = false;
+  bool calls_returns_twice = false;  // Then no two values share a spill slot.
+  bool needs_frame_pointer = false;
+  RegSet reserved;  // Not to be allocated, such as the stack and frame pointers.
+  RegSet written;   // What the body may write, calls' clobbers included. The allocator adds to it.
+};
+
+// One step of the DWARF call-frame information. Registers are the target's Regs.
+struct UnwindStep {
+  enum class Kind : u8 { define_cfa, cfa_offset, cfa_register, saved_at, restored, remember_state, restore_state };
+
+  Kind kind;
+  Reg reg = no_reg;
+  i64 offset = 0;
+};
+
+struct PoolConstant {
+  std::span<const u8> bytes;  // In the target's byte order.
+  u32 alignment;
+};
+
+struct Options {
+  bool optimize = false;
+  emit::RelocationModel relocation_model = emit::RelocationModel::static_;
+  emit::CodeModel code_model = emit::CodeModel::small;
+  ir::FramePointer frame_pointer = ir::FramePointer::none;  // The function's attribute, or the command line's.
+};
+
+class Function {
+ public:
+  using Operands = std::span<const Operand>;
+
+  // The source's blocks and stack slots keep their ids.
+  Function(const ir::Function& source, const Target& target, const Options& options);
+
+  Arena& arena() const { return source.arena(); }
+  const InstInfo& info(Opcode opcode) const { return table_[opcode]; }
+  const InstInfo& info(const Inst& inst) const { return table_[inst.opcode]; }
+
+  BlockId entry() const { return order[0]; }
+  u32 block_count() const { return blocks.size(); }
+  std::span<Inst> code(BlockId block) { return insts[blocks[block].insts]; }
+  std::span<const Inst> code(BlockId block) const { return insts[blocks[block].insts]; }
+  std::span<Edge> edges(BlockId block) { return edge_pool[blocks[block].edges]; }
+  std::span<const Edge> edges(BlockId block) const { return edge_pool[blocks[block].edges]; }
+  std::span<Operand> phis(BlockId block) { return operand_pool[blocks[block].phis]; }
+  Operands phis(BlockId block) const { return operand_pool[blocks[block].phis]; }
+  std::span<Operand> arguments(const Edge& edge) { return operand_pool[argument_slice(edge)]; }
+  Operands arguments(const Edge& edge) const { return operand_pool[argument_slice(edge)]; }
+  // Making an instruction may move the pool: ask again before writing through one of these.
+  std::span<Operand> operands(const Inst& inst) { return operand_pool[Slice{inst.first_operand, inst.operand_count}]; }
+  Operands operands(const Inst& inst) const { return operand_pool[Slice{inst.first_operand, inst.operand_count}]; }
+  RegSet clobbers(const Inst& inst) const;
+  i64 immediate(const Operand& operand) const {
+    return operand.kind == OperandKind::immediate ? operand.number() : wide_immediates[operand.value];
+  }
+
+  // Makes an instruction that is in no block yet. Virtual registers take their roles from the table's row.
+  Inst make(Opcode opcode, Operands operands, ir::LocationId location = {}) {
+    const Inst inst{opcode, static_cast<u16>(operands.size()), operand_pool.size(), location};
+    const Operands row = table_[opcode].operands;
+    assert(operands.size() == row.size() || (operands.size() > row.size() && table_[opcode].has(InstInfo::variadic)));
+    Operand* out = operand_pool.extend(operands.size());
+    for (u32 i = 0; i < operands.size(); ++i) {
+      Operand operand = operands[i];
+      if (operand.is_vreg() && i < row.size()) {
+        operand.role |= row[i].role;
+        operand.detail = row[i].detail;
+        if (row[i].has(Operand::fixed)) operand.reg = row[i].reg;
+      }
+      out[i] = operand;
+    }
+    return inst;
+  }
+  Inst make(Opcode opcode, std::initializer_list<Operand> operands, ir::LocationId location = {}) {
+    return make(opcode, Operands(operands.begin(), operands.size()), location);
+  }
+  Inst clone(const Inst& inst) {
+    return {inst.opcode, inst.operand_count, operand_pool.append(operands(inst)).start, inst.location};
+  }
+  VReg new_vreg(RegClass reg_class) { return vregs.add({.reg_class = reg_class}); }
+  Operand make_immediate(i64 number);
+  Operand make_clobbers(RegSet regs);
+  Operand make_constant(std::span<const u8> bytes, u32 alignment);  // Equal constants share an entry.
+  Operand make_external(std::string_view name);                     // `name` is a literal.
+  Inst make_unwind(const UnwindStep& step);
+
+  const ir::Function& source;
+  const Target& target;
+  const Options options;
+
+  Vec<Inst> insts;
+  Vec<Operand> operand_pool;
+  IdVec<BlockId, Block> blocks;
+  Vec<Edge> edge_pool;
+  Vec<BlockId> order;  // The reachable blocks, in the order of the output. The first is the entry.
+  IdVec<VReg, VRegInfo> vregs;
+  // Constants, addresses and stack arguments are not computed once and kept: the allocator runs a copy of the recipe
+  // wherever it needs the value. A recipe's first operand is its definition; it has no other virtual register, and
+  // writes no flags.
+  Vec<Inst> recipes;
+  IdVec<SlotId, Slot> slots;
+  Frame frame;
+
+  Vec<i64> wide_immediates;
+  Vec<RegSet> clobber_sets;
+  Vec<PoolConstant> constants;
+  Vec<std::span<BlockId>> jump_tables;  // Each belongs to the block whose code names it.
+  Vec<ir::Label> labels;                // A label whose block has gone stands for the function's start.
+  Vec<UnwindStep> unwind_steps;
+  void* target_data = nullptr;  // What the target's stages hand each other, in the arena.
+
+ private:
+  Slice argument_slice(const Edge& edge) const { return {edge.arguments, blocks[edge.target].phis.count}; }
+
+  const InstInfo* table_;
+  Vec<u32> constant_index_;  // An open-addressed hash table of `constants`.
+};
+
+}  // namespace lathe::machine

@@ -1,0 +1,177 @@
+// Machine instructions and their operands, in a form that is the same for every target.
+#pragma once
+
+#include <initializer_list>
+#include <span>
+#include <string_view>
+
+#include "emit/symbol.h"
+#include "ir/function.h"
+
+namespace lathe::machine {
+
+using ir::BlockId;
+using ir::SlotId;
+using VReg = Id<struct VRegTag>;
+using Opcode = u16;
+using RegClass = u8;  // Indexes RegisterInfo::classes. Class 0 holds every register.
+using Reg = u8;       // A physical register, by the target's numbering.
+inline constexpr Reg no_reg = 255;
+
+class RegSet {
+ public:
+  static constexpr u32 capacity = 64;
+
+  struct Iterator {
+    u64 bits;
+    constexpr Reg operator*() const { return std::countr_zero(bits); }
+    constexpr void operator++() { bits &= bits - 1; }
+    friend constexpr bool operator==(Iterator, Iterator) = default;
+  };
+
+  constexpr RegSet() = default;
+  constexpr RegSet(std::initializer_list<Reg> regs) {
+    for (const Reg reg : regs) add(reg);
+  }
+  // From `first` to `last`, both included.
+  static constexpr RegSet range(Reg first, Reg last) { return from_bits(low_mask(last + 1) & ~low_mask(first)); }
+
+  constexpr bool has(Reg reg) const { return bits_ >> reg & 1; }
+  constexpr bool empty() const { return bits_ == 0; }
+  constexpr u32 size() const { return std::popcount(bits_); }
+  constexpr Reg first() const { return std::countr_zero(bits_); }
+  constexpr void add(Reg reg) { bits_ |= u64{1} << reg; }
+  constexpr void remove(Reg reg) { bits_ &= ~(u64{1} << reg); }
+  constexpr Iterator begin() const { return {bits_}; }
+  constexpr Iterator end() const { return {0}; }
+
+  constexpr RegSet operator|(RegSet other) const { return from_bits(bits_ | other.bits_); }
+  constexpr RegSet operator&(RegSet other) const { return from_bits(bits_ & other.bits_); }
+  constexpr RegSet operator-(RegSet other) const { return from_bits(bits_ & ~other.bits_); }
+  constexpr RegSet& operator|=(RegSet other) { return *this = *this | other; }
+  constexpr RegSet& operator&=(RegSet other) { return *this = *this & other; }
+  constexpr RegSet& operator-=(RegSet other) { return *this = *this - other; }
+  friend constexpr bool operator==(RegSet, RegSet) = default;
+
+ private:
+  static constexpr RegSet from_bits(u64 bits) {
+    RegSet set;
+    set.bits_ = bits;
+    return set;
+  }
+
+  u64 bits_ = 0;
+};
+
+enum class OperandKind : u8 {
+  // The first six are emit::SymbolKind's. `detail` is the target's modifier, such as @GOTPCREL.
+  global,
+  external,
+  constant,
+  jump_table,
+  block,
+  label,
+  none,            // An absent base or index, or an undefined edge argument.
+  vreg,            // `value` is a VReg. `reg` is where the allocator put it. `detail` may narrow its class.
+  physical,        // A register that the allocator does not manage, such as the stack pointer.
+  immediate,       // `value` is an i32.
+  wide_immediate,  // Function::wide_immediates
+  slot,            // The address of a stack slot, until the frame is laid out.
+  spilled,         // The allocator left the VReg in `value` in memory, for an operand that allows it.
+  clobbers,        // Function::clobber_sets: what the instruction destroys, besides its row's clobbers.
+  extra,           // An index into a table that the instruction's opcode implies.
+};
+
+struct Operand {
+  // What an instruction does with a register operand. It reads all its uses before it writes its definitions.
+  enum Role : u8 {
+    def = 1 << 0,     // Without it, a use.
+    fixed = 1 << 1,   // `reg` is set before allocation, and must stay.
+    tied = 1 << 2,    // An instruction's nth tied definition gets the register of its nth tied use.
+    early = 1 << 3,   // A definition that shares a register with no use but one tied to it.
+    late = 1 << 4,    // A use that is read after the clobbers and definitions are written, so it avoids them.
+    memory = 1 << 5,  // A use that may be read from its stack slot: see InstInfo::memory_size.
+  };
+
+  OperandKind kind = OperandKind::none;
+  u8 role = 0;
+  Reg reg = no_reg;
+  u8 detail = 0;
+  u32 value = 0;
+
+  static constexpr Operand use(VReg vreg) { return {OperandKind::vreg, 0, no_reg, 0, vreg.index}; }
+  static constexpr Operand use(VReg vreg, Reg reg) { return {OperandKind::vreg, fixed, reg, 0, vreg.index}; }
+  static constexpr Operand define(VReg vreg) { return {OperandKind::vreg, def, no_reg, 0, vreg.index}; }
+  static constexpr Operand define(VReg vreg, Reg reg) { return {OperandKind::vreg, def | fixed, reg, 0, vreg.index}; }
+  static constexpr Operand physical(Reg reg) { return {OperandKind::physical, 0, reg, 0, 0}; }
+  static constexpr Operand immediate(i32 number, u8 detail = 0) {
+    return of(OperandKind::immediate, static_cast<u32>(number), detail);
+  }
+  static constexpr Operand slot(SlotId id) { return of(OperandKind::slot, id.index); }
+  static constexpr Operand block(BlockId id) { return of(OperandKind::block, id.index); }
+  static constexpr Operand of(OperandKind kind, u32 value, u8 detail = 0) { return {kind, 0, no_reg, detail, value}; }
+
+  constexpr bool is_vreg() const { return kind == OperandKind::vreg; }
+  constexpr bool is_register() const { return kind == OperandKind::vreg || kind == OperandKind::physical; }
+  constexpr bool is_symbol() const { return kind < OperandKind::none; }
+  constexpr bool is_def() const { return role & def; }
+  constexpr bool has(u32 any_role) const { return role & any_role; }
+  constexpr VReg vreg() const { return VReg(value); }
+  constexpr i32 number() const { return static_cast<i32>(value); }
+  constexpr emit::Symbol symbol() const { return {static_cast<emit::SymbolKind>(kind), value}; }
+};
+static_assert(sizeof(Operand) == 8);
+
+struct Inst {
+  Opcode opcode;
+  u16 operand_count;
+  u32 first_operand;  // In Function::operand_pool. No two instructions share operands.
+  ir::LocationId location;
+};
+
+// Opcodes that every target has. A target's own start at `first_target`.
+namespace generic {
+enum : Opcode {
+  nop,    // Deleted; later passes drop it.
+  entry,  // First in the entry block or a landing pad: defines the values that arrive in fixed registers.
+  undef,  // Defines its operand, with no code.
+  copy,   // definition, use: between classes of one bank. The allocator removes it, or leaves it as a `move`.
+  // The allocator adds these three. The VRegs give the class and, for the last two, the slot.
+  move,    // definition, use
+  spill,   // spilled, use
+  reload,  // definition, spilled
+  unwind,  // extra: a step of the frame's unwind information, in Function::unwind_steps.
+  first_target,
+};
+}  // namespace generic
+
+// A row of a target's instruction table, as far as shared code needs it.
+struct InstInfo {
+  enum Property : u32 {
+    terminator = 1 << 0,   // Branches, returns and tail calls: they end a block.
+    barrier = 1 << 1,      // Control never reaches the next instruction.
+    call = 1 << 2,         // Tail calls too.
+    returns = 1 << 3,      // Leaves the function, so the epilogue comes before it. Tail calls too.
+    commutative = 1 << 4,  // Its first two uses may be exchanged.
+    reads_flags = 1 << 5,
+    writes_flags = 1 << 6,
+    loads = 1 << 7,
+    stores = 1 << 8,
+    side_effects = 1 << 9,
+    variadic = 1 << 10,       // Takes operands beyond the row's, which bring their own roles.
+    indirect_jump = 1 << 11,  // Through a jump table or a label's address.
+    pseudo = 1 << 12,         // Has no encoding: the target expands it after allocation.
+    // Its tied definition may take another register at no cost: the target then picks a three-address form.
+    untieable = 1 << 13,
+  };
+
+  std::string_view name;
+  std::span<const Operand> operands;  // Definitions first. Each gives a role, any fixed register and any class.
+  RegSet clobbers;                    // Destroyed after the uses are read; definitions may take them.
+  u32 properties = 0;
+  u8 memory_size = 0;  // The bytes that an operand with the `memory` role reads from a slot.
+
+  constexpr bool has(u32 any_of) const { return properties & any_of; }
+};
+
+}  // namespace lathe::machine

@@ -1,0 +1,34 @@
+// Reads LLVM IR, as bitcode or text. Everything but the function bodies is read at once; each body is read on demand.
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "ir/builder.h"
+
+namespace lathe::read {
+
+class Reader {
+ public:
+  virtual ~Reader() = default;
+
+  // Builds the body of a defined function into `function`, which is empty. Several threads may call it at once.
+  virtual void read_body(ir::Function& function, ir::Builder::Mode mode) const = 0;
+  // The bytes of input that a body takes up: a guide to the work that it holds.
+  virtual u64 body_size(ir::GlobalId function) const = 0;
+};
+
+// Gives the data layout for a module that states none, from its triple, which may be empty too.
+class LayoutSource {
+ public:
+  virtual ~LayoutSource() = default;
+  virtual std::string_view default_layout(std::string_view triple) const = 0;
+};
+
+// Zero bytes that follow the input in memory, so that readers can load whole words without looking for its end.
+inline constexpr size_t input_padding = 32;
+
+// Fills `module`. The input must outlive both it and the reader.
+std::unique_ptr<Reader> open_module(std::string_view input, const LayoutSource& layouts, ir::Module& module);
+
+}  // namespace lathe::read
