@@ -42,11 +42,14 @@ class DataLayout {
 };
 
 struct Aggregate {
+  static constexpr u32 max_depth = 256;  // So that code may recurse on members.
+
   std::span<const Type> members;  // An array has one.
   std::span<const u64> offsets;   // An array has one: its stride.
   u64 count = 0;
   u64 size = 0;
   u64 alignment = 1;
+  u32 depth = 1;
   bool is_array = false;
   bool is_packed = false;
 
