@@ -1,0 +1,30 @@
+// Prints the IR as LLVM IR that LLVM's tools accept and that behaves the same, at any stage before selection.
+//
+// Functions print independently, so threads can share the work. Debug information is left out.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ir/function.h"
+
+namespace lathe::ir {
+
+struct PrintedFunction {
+  struct LabelName {
+    GlobalId label;
+    std::string block;
+  };
+
+  GlobalId id;
+  std::string text;                       // From `define` to the closing brace.
+  std::vector<std::string> declarations;  // Of the intrinsics and library routines that the text names.
+  std::vector<LabelName> labels;          // The blocks whose addresses initialisers hold.
+};
+
+PrintedFunction print_function(const Function& function);
+
+// The whole module, with these bodies in this order. A function that has none among them becomes a declaration.
+std::string print_module(const Module& module, std::span<const PrintedFunction> bodies);
+
+}  // namespace lathe::ir
