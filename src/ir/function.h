@@ -81,10 +81,14 @@ struct Block {
 };
 
 struct StackSlot {
+  // How near the return address the stack protector wants it, so that an overflow meets the guard first.
+  enum class Protection : u8 { none, small_array, large_array, guard };
+
   u64 size;
   u64 alignment;
   Type type = {};  // What was allocated. Stack protectors look for arrays in it.
   bool is_array_allocation = false;
+  Protection protection = Protection::none;
 };
 
 // A block whose address is taken. Only an indirect_br's edges lead to it through that address.

@@ -60,6 +60,8 @@ struct Slot {
   u64 alignment;
   Kind kind = Kind::local;
   i64 offset = 0;
+  // Once the frame is laid out, the slot is at `offset` from this register. One that took no room has none.
+  Reg base = no_reg;
 };
 
 struct Frame {

@@ -1,0 +1,19 @@
+// Analyses, removes and inserts the jumps that end an x86-64 block.
+#pragma once
+
+#include "machine/target.h"
+
+namespace lathe::x86_64 {
+
+class BranchInfo final : public machine::BranchInfo {
+ public:
+  using Code = std::span<const machine::Inst>;
+
+  std::optional<machine::Branch> analyze(const machine::Function& function, Code code) const override;
+  Code remove(const machine::Function& function, Code code) const override;
+  void insert(machine::Function& function, const machine::Branch& branch, ir::LocationId location,
+              Vec<machine::Inst>& code) const override;
+  machine::Branch::Condition reverse(const machine::Branch::Condition& condition) const override;
+};
+
+}  // namespace lathe::x86_64

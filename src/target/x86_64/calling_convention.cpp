@@ -1,0 +1,144 @@
+// The System V AMD64 psABI ("Parameter Passing"), Microsoft's x64 convention, and LLVM's own variations on the first.
+//
+// A front end has already classified C types, so what is left is what llc does with IR types. Where that departs
+// from the psABI, as with a third integer result in %rcx, llc is the rule: its objects are linked with ours.
+#include "target/x86_64/calling_convention.h"
+
+#include <algorithm>
+
+#include "support/error.h"
+
+namespace lathe::x86_64 {
+namespace {
+
+using ir::Param;
+using machine::Reg;
+using machine::RegSet;
+
+constexpr Reg system_v_arguments[] = {rdi, rsi, rdx, rcx, r8, r9};
+constexpr Reg preserve_none_arguments[] = {r12, r13, r14, r15, rdi, rsi, rdx, rcx, r8, r9, r11, rax};
+constexpr Reg windows_arguments[] = {rcx, rdx, r8, r9};
+constexpr Reg integer_results[] = {rax, rdx, rcx};
+
+constexpr RegSet most_registers = general_registers - RegSet{rsp, r11};
+
+constexpr Convention system_v{system_v_arguments, callee_saved_registers};
+constexpr Convention tail{
+    .integer_arguments = system_v_arguments, .preserved = callee_saved_registers, .callee_pops = true};
+constexpr Convention cold{system_v_arguments, (general_registers | vector_registers) - RegSet{rsp, rax}};
+constexpr Convention preserve_most{system_v_arguments, most_registers};
+constexpr Convention preserve_all{system_v_arguments, most_registers | vector_registers};
+constexpr Convention preserve_none{preserve_none_arguments, {rbp}, r10};
+constexpr Convention windows{.integer_arguments = windows_arguments,
+                             .preserved = callee_saved_registers | RegSet{rsi, rdi} | RegSet::range(xmm6, xmm15),
+                             .is_windows = true};
+
+[[noreturn]] void refuse(ir::CallingConvention convention) {
+  constexpr std::pair<u32, std::string_view> names[] = {
+      {10, "ghccc"},          {11, "HiPE"},           {13, "anyregcc"},         {16, "swiftcc"},
+      {17, "cxx_fast_tlscc"}, {20, "swifttailcc"},    {64, "x86_stdcallcc"},    {65, "x86_fastcallcc"},
+      {70, "x86_thiscallcc"}, {77, "intel_ocl_bicc"}, {80, "x86_vectorcallcc"}, {83, "x86_intrcc"},
+      {92, "x86_regcallcc"}};
+  for (const auto& [number, name] : names)
+    if (number == static_cast<u32>(convention)) unsupported("calling convention ", name);
+  unsupported("calling convention cc", static_cast<u32>(convention));
+}
+
+bool is_integer_class(ir::Type type) { return type.is_integer() || type.is_pointer(); }
+
+}  // namespace
+
+const Convention& convention_of(const ir::Signature& signature) {
+  using enum ir::CallingConvention;
+  switch (signature.convention) {
+    case c:
+    case fast:
+    case sysv64: return system_v;
+    case tail: return x86_64::tail;
+    case cold: return x86_64::cold;
+    case preserve_most: return x86_64::preserve_most;
+    case preserve_all: return x86_64::preserve_all;
+    case preserve_none: return x86_64::preserve_none;
+    case win64: return windows;
+  }
+  refuse(signature.convention);
+}
+
+ArgumentPlacer::ArgumentPlacer(const ir::Signature& signature)
+    : convention_(convention_of(signature)), is_variadic_(signature.is_variadic) {
+  if (convention_.is_windows) stack_ = 8 * std::size(windows_arguments);  // The register arguments' home area.
+}
+
+Place ArgumentPlacer::place(const Param& param) {
+  if (param.has(Param::nest)) return {r10};
+  if (convention_.is_windows) return place_for_windows(param);
+  if (param.has(Param::by_value)) return on_stack(std::max<u64>(param.size, 8), u64{1} << param.align_log2);
+  if (is_integer_class(param.type)) return place_integer(param);
+
+  const u32 size = std::bit_ceil(param.type.store_size());
+  // The register save area has no room for a whole ymm register.
+  const bool fits_register = param.type != ir::types::f80 && (size <= 16 || !is_variadic_);
+  if (fits_register && vectors_ < vector_argument_count) return {static_cast<Reg>(xmm0 + vectors_++)};
+  return on_stack(size, size);
+}
+
+// An i128 is never divided between a register and the stack, though a later argument may take the last register.
+Place ArgumentPlacer::place_integer(const Param& param) {
+  const u32 left = convention_.integer_arguments.size() - integers_;
+  const bool is_pair = param.original == ir::types::i128 && param.aggregate.is_void();
+  if (is_pair && param.part == 0) pair_is_on_stack_ = left < 2;
+  if (is_pair && pair_is_on_stack_) return on_stack(8, param.part == 0 ? 16 : 8);
+  return left > 0 ? Place{convention_.integer_arguments[integers_++]} : on_stack(8, 8);
+}
+
+// Each argument takes one position, of which the first four are registers. What is wider than 8 bytes goes by address.
+Place ArgumentPlacer::place_for_windows(const Param& param) {
+  const bool is_indirect = param.has(Param::by_value) || param.type.store_size() > 8;
+  Place place;
+  if (integers_ == convention_.integer_arguments.size()) {
+    place = on_stack(8, 8);
+  } else {
+    place.reg =
+        is_indirect || is_integer_class(param.type) ? convention_.integer_arguments[integers_] : xmm0 + integers_;
+    ++integers_;
+  }
+  place.is_indirect = is_indirect;
+  return place;
+}
+
+Place ArgumentPlacer::on_stack(u64 size, u64 alignment) {
+  constexpr u64 limit = 1 << 30;
+  const u64 offset = align_to(stack_, alignment);
+  if (size > limit || alignment > limit || offset + size > limit) unsupported("more than 1 GiB of arguments");
+  stack_ = offset + align_to(size, 8);
+  stack_alignment_ = std::max<u32>(stack_alignment_, alignment);
+  return {.offset = static_cast<u32>(offset)};
+}
+
+// With the return address it is a multiple of 16, so that a tail call of any size keeps the stack aligned.
+u32 ArgumentPlacer::bytes_popped() const {
+  return convention_.callee_pops && !is_variadic_ ? align_to(stack_ + 8, 16) - 8 : 0;
+}
+
+Reg ResultPlacer::place(ir::Type type) {
+  if (is_integer_class(type))
+    return integers_ < std::size(integer_results) ? integer_results[integers_++] : machine::no_reg;
+  if (type == ir::types::f80) return x87_ < 2 ? first_x87 + x87_++ : machine::no_reg;
+  return vectors_ < (type.is_vector() ? 4 : 2) ? xmm0 + vectors_++ : machine::no_reg;
+}
+
+bool can_return(const ir::Signature& signature) {
+  ResultPlacer placer;
+  return std::ranges::all_of(signature.results,
+                             [&](const Param& result) { return placer.place(result.type) != machine::no_reg; });
+}
+
+RegSet preserved_registers(const ir::Signature& signature) {
+  RegSet preserved = convention_of(signature).preserved;
+  ResultPlacer placer;
+  for (const Param& result : signature.results)
+    if (result.type != ir::types::f80) preserved.remove(placer.place(result.type));
+  return preserved;
+}
+
+}  // namespace lathe::x86_64
