@@ -14,3 +14,6 @@ include(cmake/generate.cmake OPTIONAL)
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(lathe_core STATIC ${library_sources} ${GENERATED_FILES})
 target_include_directories(lathe_core PUBLIC src ${GENERATED})
+
+add_subdirectory(tools/lathe)
+add_subdirectory(tests)

@@ -12,11 +12,25 @@ enum class SymbolKind : u8 {
   jump_table,  // One of the function's jump tables.
   block,       // A machine block.
   label,       // A block whose address is taken: machine::Function::labels.
+  // No instruction names these.
+  position,         // A Position in the function's code.
+  exception_table,  // The function's own.
+  indirect,         // A cell that holds the address of a global, which exception tables reach without a relocation.
+  section,          // The start of a SectionId.
+  numbered,         // A SymbolId.
 };
 
 struct Symbol {
   SymbolKind kind;
   u32 index;
+};
+
+// A field whose value is an address that is not known yet.
+struct Fixup {
+  u32 offset;  // Of the field, in the buffer that was written to.
+  u32 type;    // An ELF relocation type of the target, or in data a Field.
+  Symbol symbol;
+  i64 addend;
 };
 
 enum class RelocationModel : u8 { static_, pic };

@@ -4,15 +4,17 @@
 #include <string>
 
 #include "machine/function.h"
+#include "support/error.h"
 
 namespace lathe::machine {
 
-// A field of the code whose value is an address that is not known yet.
-struct Fixup {
-  u32 offset;  // Of the field, in the buffer that was written to.
-  u32 type;    // An ELF relocation type of the target.
-  emit::Symbol symbol;
-  i64 addend;
+using emit::Fixup;
+
+// Thrown for inline or module assembly that the target cannot assemble itself. The driver then starts again, writes
+// the whole module as text and runs the system's assembler. So `Encoder::print` must never throw it.
+class NeedsAssembler : public Error {
+ public:
+  using Error::Error;
 };
 
 // Spells symbols for an assembler, quoted where they need it.
@@ -34,6 +36,7 @@ class Encoder {
 
   // A direct branch to a block has several forms, and relaxation picks the smallest that reaches.
   // Returns its size, and its bytes, for a target that is `distance` bytes from the branch's first byte.
+  // `out.size()` picks the form, which may be larger than the distance needs.
   virtual u32 branch_size(const Function& function, const Inst& branch, i64 distance) const = 0;
   virtual void encode_branch(const Function& function, const Inst& branch, i64 distance, std::span<u8> out) const = 0;
   // Fills a gap in the code with instructions that do nothing.

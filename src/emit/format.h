@@ -1,0 +1,54 @@
+// What the output looks like: the facts that a target supplies, and the choices of the command line.
+#pragma once
+
+#include <string_view>
+
+#include "emit/symbol.h"
+
+namespace lathe::emit {
+
+// The fixup types of data, which are the same for every target.
+enum Field : u32 {
+  first_field = 1U << 31,
+  absolute = first_field,        // The symbol's address, or its offset in a section that is not loaded.
+  relative = absolute + 4,       // The same, less the field's own address.
+  thread_offset = relative + 4,  // A thread-local symbol's offset in its module's block.
+  distance = thread_offset + 4,  // In assembly only: the symbol, a Position, less the Position in the addend.
+  field_end = distance + 4,
+};
+
+// Each kind of field comes in sizes of 1, 2, 4 and 8 bytes.
+constexpr u32 field_type(Field kind, u32 size) { return kind + floor_log2(size); }
+constexpr Field field_kind(u32 type) { return static_cast<Field>(type & ~3U); }
+constexpr u32 field_size(u32 type) { return 1 << (type & 3); }
+
+// What ELF files and DWARF need to know about a target.
+struct Machine {
+  u16 elf_machine;
+  u32 elf_flags = 0;
+  u8 pointer_size;
+  bool is_big_endian = false;
+  // The relocation type of each Field, by its size. Zero where there is none.
+  u32 field_relocations[distance - first_field];
+  u64 large_section_flag = 0;  // Marks the data that the medium and large code models put out of the code's reach.
+  u8 code_fill;                // The byte between functions.
+
+  // Call-frame information, with DWARF's register numbers.
+  u32 unwind_section_type;
+  u8 code_alignment;
+  i8 data_alignment;
+  u8 stack_pointer;
+  u8 return_address;
+  u8 call_pushes;  // The bytes that a call leaves on the stack: the return address, if it goes there.
+};
+
+struct Format {
+  const Machine& machine;
+  bool is_assembly = false;
+  bool function_sections = false;
+  bool data_sections = false;
+  RelocationModel relocation_model = RelocationModel::static_;
+  CodeModel code_model = CodeModel::small;
+};
+
+}  // namespace lathe::emit

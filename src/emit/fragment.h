@@ -1,0 +1,49 @@
+// One compiled function, as a worker hands it over: plain data that names everything by the function's own numbers.
+//
+// A fragment and all that it points to live in the worker's output arena, which outlasts the function's. An Object
+// joins the fragments in module order, so the output does not depend on which thread made which.
+#pragma once
+
+#include "emit/data.h"
+#include "ir/function.h"
+
+namespace lathe::emit {
+
+namespace dwarf {
+struct FunctionRecord;
+}
+
+struct PoolConstant {
+  std::span<const u8> bytes;  // In the target's byte order.
+  u32 alignment;
+};
+
+// A block whose address an initialiser holds.
+struct LabelDefinition {
+  ir::GlobalId global;
+  Position position;
+};
+
+// The code from here up to the next row comes from one place in the source, or from none.
+struct Row {
+  Position position;
+  ir::LocationId location;
+};
+
+struct Fragment {
+  ir::GlobalId function;
+  u8 align_log2 = 0;
+  bool has_frame_description = false;
+  Position end = 0;
+  Chunk code;  // In assembly: the text between the function's label and its `.size`, and no fixups.
+  std::span<const std::string_view> externals;
+  std::span<const PoolConstant> constants;
+  // A table's entries are 32-bit offsets from the table's start, whatever the relocation model.
+  std::span<const std::span<const Position>> jump_tables;
+  std::span<const LabelDefinition> labels;
+  Chunk frame_description;  // The function's entry in .eh_frame. Assembly has directives in its place.
+  Chunk exception_table;
+  dwarf::FunctionRecord* debug = nullptr;
+};
+
+}  // namespace lathe::emit

@@ -1,0 +1,11 @@
+find_package(GTest QUIET)
+file(GLOB_RECURSE unit_test_sources CONFIGURE_DEPENDS *_test.cpp)
+if(GTest_FOUND AND unit_test_sources)
+  add_executable(unit_tests EXCLUDE_FROM_ALL ${unit_test_sources})
+  set_target_properties(unit_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
+  target_include_directories(unit_tests PRIVATE .)
+  target_link_libraries(unit_tests PRIVATE lathe_core GTest::gtest_main)
+endif()
+
+# `lit-22 BUILD/tests` runs the file tests, and `lit-22 BUILD/tests/emit/aliases.ll` runs one.
+configure_file(lit.site.cfg.in lit.site.cfg @ONLY)

@@ -1,0 +1,110 @@
+#!/usr/bin/env python3
+"""Runs a program as llc compiles it and as Lathe does, and compares the exit status and the output.
+
+    compare.py FILE [FLAG...]
+
+FILE is LLVM IR, C or C++, and defines `main`. Lathe compiles it at -O0 and -O2, to an object and to assembly, with
+its verifiers on. C and C++ go through clang at the same level first. Each FLAG goes to both Lathe and llc, except
+that --clang=FLAG goes to clang and --link=FLAG to the linker. Code is position-independent unless a flag says otherwise.
+"""
+
+import shlex
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+TIME_LIMIT = 120
+CLANG_FOR_SUFFIX = {".c": ["clang"], ".cpp": ["clang++", "-std=c++20"]}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: int
+    output: bytes
+
+
+@dataclass
+class Flags:
+    back_end: list[str]
+    clang: list[str]
+    link: list[str]
+
+
+def parse_flags(arguments: list[str]) -> Flags:
+    flags = Flags([], [], [])
+    for argument in arguments:
+        name, _, value = argument.partition("=")
+        if name == "--clang":
+            flags.clang.append(value)
+        elif name == "--link":
+            flags.link.append(value)
+        else:
+            flags.back_end.append(argument)
+    if not any("relocation-model" in flag for flag in flags.back_end):
+        flags.back_end.append("-relocation-model=pic")
+    if not any(flag.endswith("relocation-model=pic") for flag in flags.back_end):
+        flags.clang.append("-fno-pic")
+        flags.link.append("-no-pie")
+    return flags
+
+
+def check(*command: str | Path) -> None:
+    words = [str(word) for word in command]
+    if subprocess.run(words, timeout=TIME_LIMIT).returncode != 0:
+        sys.exit(f"failed: {shlex.join(words)}")
+
+
+def to_ir(source: Path, level: str, flags: Flags, folder: Path) -> Path:
+    if source.suffix not in CLANG_FOR_SUFFIX:
+        return source
+    module = folder / f"input{level}.bc"
+    check(*CLANG_FOR_SUFFIX[source.suffix], level, "-w", *flags.clang, "-c", "-emit-llvm", source, "-o", module)
+    return module
+
+
+def link_and_run(compiled: Path, flags: Flags) -> Outcome:
+    program = compiled.with_name("program")
+    check("g++", compiled, "-Wl,--as-needed", "-latomic", *flags.link, "-o", program)
+    result = subprocess.run([program], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, timeout=TIME_LIMIT)
+    return Outcome(result.returncode, result.stdout)
+
+
+def describe_difference(expected: Outcome, actual: Outcome) -> str:
+    if expected.status != actual.status:
+        return f"exit status {actual.status}, but llc's code gives {expected.status}"
+    for number, (wanted, got) in enumerate(zip(expected.output.splitlines(), actual.output.splitlines()), 1):
+        if wanted != got:
+            return f"line {number} of the output is {got!r}, but llc's code gives {wanted!r}"
+    return f"{len(actual.output)} bytes of output, but llc's code gives {len(expected.output)}"
+
+
+def compare(source: Path, flags: Flags, folder: Path) -> None:
+    expected_for: dict[Path, Outcome] = {}
+    for level in ("-O0", "-O2"):
+        module = to_ir(source, level, flags, folder)
+        if module not in expected_for:
+            reference = folder / "llc.o"
+            check("llc", "-O2", "-filetype=obj", *flags.back_end, module, "-o", reference)
+            expected_for[module] = link_and_run(reference, flags)
+        expected = expected_for[module]
+        if expected.status < 0:
+            sys.exit(f"llc's code dies of signal {-expected.status}, so the test shows nothing")
+        for file_type, name in (("obj", "lathe.o"), ("asm", "lathe.s")):
+            options = [level, f"-filetype={file_type}", "-verify-machineinstrs", *flags.back_end]
+            check("lathe", *options, module, "-o", folder / name)
+            actual = link_and_run(folder / name, flags)
+            if actual != expected:
+                sys.exit(f"lathe {shlex.join(options)}: {describe_difference(expected, actual)}")
+
+
+def main() -> None:
+    if len(sys.argv) < 2:
+        sys.exit(__doc__)
+    with tempfile.TemporaryDirectory() as folder:
+        compare(Path(sys.argv[1]), parse_flags(sys.argv[2:]), Path(folder))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,11 @@
+file(GLOB command_sources CONFIGURE_DEPENDS *.cpp)
+if(NOT command_sources)
+  return()
+endif()
+
+add_executable(lathe ${command_sources})
+set_target_properties(lathe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
+target_compile_definitions(lathe PRIVATE LATHE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(lathe PRIVATE lathe_core)
+# Loading the C++ library would take longer than compiling a small module does.
+target_link_options(lathe PRIVATE -static-libstdc++ -static-libgcc)
