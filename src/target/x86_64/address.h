@@ -1,6 +1,8 @@
 // An x86-64 memory operand. In an instruction it is three operands: base, index, displacement.
 #pragma once
 
+#include <array>
+
 #include "machine/instruction.h"
 
 namespace lathe::x86_64 {
@@ -39,6 +41,7 @@ struct Address {
   machine::Operand tail() const {
     return machine::Operand::immediate(displacement, scale_log2 | static_cast<u8>(segment) << 2);
   }
+  std::array<machine::Operand, operand_count> operands() const { return {base, index, tail()}; }
   static Address from(const machine::Operand* operands) {
     const u8 detail = operands[2].detail;
     return {operands[0], operands[1], operands[2].number(), static_cast<u8>(detail & 3),
