@@ -123,8 +123,10 @@ u32 ArgumentPlacer::bytes_popped() const {
 Reg ResultPlacer::place(ir::Type type) {
   if (is_integer_class(type))
     return integers_ < std::size(integer_results) ? integer_results[integers_++] : machine::no_reg;
-  if (type == ir::types::f80) return x87_ < 2 ? first_x87 + x87_++ : machine::no_reg;
-  return vectors_ < (type.is_vector() ? 4 : 2) ? xmm0 + vectors_++ : machine::no_reg;
+  if (type != ir::types::f80 && vectors_ < (type.is_vector() ? 4 : 2)) return xmm0 + vectors_++;
+  // A third and fourth float or double overflow on to the x87 stack.
+  const bool x87_holds_it = type == ir::types::f80 || type == ir::types::f64 || type == ir::types::f32;
+  return x87_holds_it && x87_ < 2 ? first_x87 + x87_++ : machine::no_reg;
 }
 
 bool can_return(const ir::Signature& signature) {
@@ -137,7 +139,7 @@ RegSet preserved_registers(const ir::Signature& signature) {
   RegSet preserved = convention_of(signature).preserved;
   ResultPlacer placer;
   for (const Param& result : signature.results)
-    if (result.type != ir::types::f80) preserved.remove(placer.place(result.type));
+    if (const Reg reg = placer.place(result.type); reg < ResultPlacer::first_x87) preserved.remove(reg);
   return preserved;
 }
 

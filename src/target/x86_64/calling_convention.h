@@ -60,7 +60,7 @@ class ArgumentPlacer {
 // The same for results.
 class ResultPlacer {
  public:
-  // x86_fp80 results travel on the x87 stack. This register and the next stand for st(0) and st(1).
+  // Some results travel on the x87 stack. This register and the next stand for st(0) and st(1).
   static constexpr machine::Reg first_x87 = xmm4;
 
   // `no_reg` once the registers have run out.
