@@ -161,8 +161,9 @@ class Selector {
   };
   // The block that stands for all the indirect_br with the same destinations.
   struct Dispatch {
-    BlockId model;  // The first IR block to end in one.
     BlockId block;
+    std::span<u32> first_phi;  // For each IR block that it leads to: where its own phis for that block's begin.
+    std::span<u32> label;      // For each IR block: a label of it.
   };
 
   template <typename T>
@@ -190,25 +191,28 @@ class Selector {
   void resolve_aliases();
   void make_order(std::span<const BlockId> reachable);
 
-  Slice make_edges();
+  void gather_edges();
   u32 make_arguments(const ir::Edge& edge);
   BlockId make_forwarder(const ir::Edge& edge);
+  void place_after(BlockId earlier, BlockId block);
   void plan_dispatch(std::span<const BlockId> reachable);
-  Slice select_indirect_branch();
-  Slice branch_to_dispatch();
-  Slice compare_with_labels();
-  bool has_dispatch_targets(BlockId block);
+  void make_dispatch(BlockId model);
+  bool fits_dispatch() const;
+  void branch_to_dispatch();
+  void compare_with_labels();
 
   IdVec<Value, ValueState> values_;
   Vec<Value> arguments_;
   IdVec<VReg, VReg> aliases_;
   Vec<BlockId> successors_;
-  IdVec<BlockId, u32> edge_of_target_;    // For the IR's blocks: the latest of `function.edge_pool` to lead there.
+  Vec<Edge> edges_;                       // Of the block being selected.
+  IdVec<BlockId, u32> edge_of_target_;    // Indexes `edges_`. An entry counts only if that edge does lead there.
   IdVec<BlockId, BlockId> placed_after_;  // The new block that follows a block in the order.
   Vec<Split> splits_;
   Dispatch dispatch_;
   Value current_;
   BlockId block_;
+  u32 indirect_branches_ = 0;
   u32 block_first_ = 0;
   u32 block_size_ = 0;
 };
