@@ -127,11 +127,15 @@ void Builder::add_results(std::span<const Param> results) {
   for (u32 i = 0; i < results.size(); ++i) append({Op::result, results[i].type, {}, {}, i});
 }
 
-Value Builder::add_optimized(Inst inst) {
-  if (!inst.has(OpInfo::floating) || (function_.is_strict && inst.has(OpInfo::rounds))) return append(inst);
-  if (!inst.has(OpInfo::leaf))
-    if (const Value folded = fold(*this, inst)) return folded;
-  return number(inst);
+Value Builder::add_with_care(Inst inst) {
+  const bool merges =
+      is_optimizing() && inst.has(OpInfo::floating) && !(function_.is_strict && inst.has(OpInfo::rounds));
+  if (!inst.has(OpInfo::leaf)) {
+    if (merges)
+      if (const Value folded = fold(*this, inst)) return folded;
+    if (filter && !filter->accepts(inst)) return filter->replace(inst);
+  }
+  return merges ? number(inst) : append(inst);
 }
 
 Value Builder::number(const Inst& inst) {

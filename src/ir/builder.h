@@ -15,9 +15,20 @@ class Builder {
   enum class Mode : u8 { verbatim, optimize };
   using Values = std::span<const Value>;
 
+  // Sees each instruction that `add` is about to append, and may build something else in its place.
+  class Filter {
+   public:
+    virtual bool accepts(const Inst& inst) const = 0;
+    virtual Value replace(const Inst& inst) = 0;
+
+   protected:
+    ~Filter() = default;
+  };
+
   Builder(Function& function, Mode mode);
 
   Function& function() const { return function_; }
+  bool is_optimizing() const { return mode_ == Mode::optimize; }
   Type type(Value value) const { return function_.type(value); }
   const Inst& operator[](Value value) const { return function_[value]; }
 
@@ -53,7 +64,7 @@ class Builder {
   void resolve(Value placeholder, Value value) { function_[placeholder].set_payload(value.index); }
 
   // Any instruction whose operands are held in place.
-  Value add(const Inst& inst) { return mode_ == Mode::verbatim ? append(inst) : add_optimized(inst); }
+  Value add(const Inst& inst) { return mode_ == Mode::verbatim && !filter ? append(inst) : add_with_care(inst); }
   Value add_list(Op op, Type type, Values operands, u32 payload = 0);
   Value add_list(Op op, Type type, std::initializer_list<Value> operands, u32 payload = 0) {
     return add_list(op, type, Values(operands.begin(), operands.size()), payload);
@@ -96,6 +107,7 @@ class Builder {
   void finish();
 
   LocationId location;  // Given to each new instruction.
+  Filter* filter = nullptr;
 
  private:
   Value append(const Inst& inst) {
@@ -107,7 +119,7 @@ class Builder {
     }
     return value;
   }
-  Value add_optimized(Inst inst);
+  Value add_with_care(Inst inst);
   Value number(const Inst& inst);
   void grow_numbering();
 
