@@ -1,0 +1,32 @@
+// The build's code generator: turns instruction tables and rules into plain C++.
+
+#include <cstdio>
+
+#include "table.h"
+
+namespace lathe::generator {
+namespace {
+
+constexpr std::string_view usage = "usage: lathe_generator table TARGET DIRECTORY FILE.def...";
+
+void run(const std::vector<std::string>& arguments) {
+  if (arguments.size() < 4) fail(usage);
+  const std::vector<std::string> inputs(arguments.begin() + 3, arguments.end());
+  if (arguments[0] == "table")
+    write_table(Table::read(inputs), arguments[1], arguments[2]);
+  else
+    fail(usage);
+}
+
+}  // namespace
+}  // namespace lathe::generator
+
+int main(int argc, char** argv) {
+  try {
+    lathe::generator::run({argv + 1, argv + argc});
+    return 0;
+  } catch (const lathe::Error& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
+  }
+}
