@@ -42,6 +42,9 @@ class RegSet {
   constexpr Reg first() const { return std::countr_zero(bits_); }
   constexpr void add(Reg reg) { bits_ |= u64{1} << reg; }
   constexpr void remove(Reg reg) { bits_ &= ~(u64{1} << reg); }
+  // These two narrow the set, unless that would empty it.
+  constexpr void prefer(RegSet better) { bits_ = bits_ & better.bits_ ? bits_ & better.bits_ : bits_; }
+  constexpr void avoid(RegSet worse) { prefer(*this - worse); }
   constexpr Iterator begin() const { return {bits_}; }
   constexpr Iterator end() const { return {0}; }
 

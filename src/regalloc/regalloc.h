@@ -8,7 +8,7 @@ namespace lathe::regalloc {
 
 // One walk, block by block. Values that cross blocks live in stack slots.
 void allocate_fast(machine::Function& function, bool check);
-// Keeps values in registers across blocks. Needs block frequencies.
+// Keeps values in registers across blocks. Also estimates the blocks' frequencies.
 void allocate_global(machine::Function& function, bool check);
 
 }  // namespace lathe::regalloc

@@ -3,6 +3,7 @@
 
 #include <bit>
 #include <cassert>
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 
@@ -26,7 +27,7 @@ struct Id {
   constexpr explicit Id(u32 position) : index(position) {}
   constexpr explicit operator bool() const { return index != ~0U; }
   friend constexpr bool operator==(Id, Id) = default;
-  friend constexpr bool operator<(Id a, Id b) { return a.index < b.index; }
+  friend constexpr auto operator<=>(Id, Id) = default;
 };
 
 // The ids from `first` up to but not including `last`, for range-based loops.

@@ -1,0 +1,291 @@
+// The walk, the choice of registers, and the common instruction: one with no fixed registers and at most one tie.
+
+#include "regalloc/assigner.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "support/error.h"
+
+namespace lathe::regalloc {
+namespace {
+
+constexpr u32 longest_affinity_chain = 5;
+// A value wants a callee-saved register if the calls that it crosses run at least this often, for each run of the
+// block that places it.
+constexpr float frequent_call = 0.2F;
+
+}  // namespace
+
+Assigner::Assigner(Context& context, Vec<Inst>& out)
+    : context_(context), function_(context.function), out_(out), moves_(context, out), planned_(function_.arena()) {}
+
+void Assigner::prepare(BlockId block, std::span<const Demand> demands, RegSet spoken_for) {
+  block_ = block;
+  position_ = 0;
+  length_ = function_.blocks[block].insts.count;
+  frequency_ = context_.frequency(block);
+  demands_ = demands;
+  spoken_for_ = spoken_for;
+}
+
+void Assigner::run() {
+  const std::span<const Inst> code = function_.code(block_);
+  invoke_ = nullptr;
+  if (function_.blocks[block_].unwinds_to)
+    for (const Inst& inst : code)
+      if (function_.info(inst).has(InstInfo::call)) invoke_ = &inst;
+
+  for (; position_ < length_; ++position_) {
+    while (!demands_.empty() && demands_.front().position < position_) demands_ = demands_.subspan(1);
+    assign(code[position_]);
+  }
+}
+
+void Assigner::leave(Vec<Held>& exit) {
+  for (const Reg reg : occupied_) {
+    exit.push_back({holder_[reg], reg, dirty_.has(reg)});
+    release(reg);
+  }
+}
+
+void Assigner::assign(const Inst& inst) {
+  // Operands are written in place, so the moves made for them must not move the pool.
+  function_.operand_pool.reserve(function_.operand_pool.size() + 8 * RegSet::capacity + 16 * inst.operand_count);
+  moves_.location = inst.location;
+  const Operands operands = function_.operands(inst);
+  if (inst.opcode == machine::generic::copy) {
+    operands[0].role |= Operand::tied;
+    operands[1].role |= Operand::tied;
+  }
+
+  const InstInfo& info = function_.info(inst);
+  bool is_plain = info.clobbers.empty() && !info.has(InstInfo::variadic | InstInfo::returns);
+  RegSet inputs;
+  Operand* tied_def = nullptr;
+  Operand* tied_use = nullptr;
+  for (Operand& operand : operands) {
+    if (!operand.is_vreg()) continue;
+    if (operand.has(Operand::fixed | Operand::early | Operand::late)) is_plain = false;
+    if (operand.is_def()) {
+      if (operand.has(Operand::tied) && std::exchange(tied_def, &operand)) is_plain = false;
+      continue;
+    }
+    if (operand.has(Operand::tied)) tied_use = &operand;
+    if (const Reg reg = context_.values[operand.vreg()].reg; reg != no_reg) {
+      inputs.add(reg);
+      if (!context_.class_regs[operand.detail].has(reg)) is_plain = false;
+    }
+  }
+  if (tied_use && (!tied_def || allowed(*tied_def) != allowed(*tied_use))) is_plain = false;
+  if (is_plain) {
+    assign_plain(inst, inputs, tied_use ? tied_def : nullptr, tied_use);
+  } else {
+    assign_constrained(inst);
+  }
+  out_.push_back(inst);
+  define_all(inst);
+}
+
+void Assigner::assign_plain(const Inst& inst, RegSet inputs, Operand* tied_def, Operand* tied_use) {
+  const Operands operands = function_.operands(inst);
+  if (tied_use && function_.info(inst).has(InstInfo::commutative)) commute(inst, *tied_def, *tied_use);
+
+  for (Operand& use : operands) {
+    if (!use.is_vreg() || use.is_def()) continue;
+    Reg reg = context_.values[use.vreg()].reg;
+    if (reg == no_reg) {
+      if (fold(inst, use)) continue;
+      reg = take(&use == tied_use ? tied_def->vreg() : use.vreg(), allowed(use) - inputs);
+      moves_.write({use.vreg(), reg}, {use.vreg()});
+      bind(use.vreg(), reg, false, 0);
+      inputs.add(reg);
+    }
+    use.reg = reg;
+    next_[reg] = next_use(use);
+  }
+
+  RegSet outputs;
+  if (tied_def) {
+    tied_def->reg = prepare_tied(inst, *tied_def, *tied_use, inputs);
+    if (tied_def->reg != no_reg) outputs.add(tied_def->reg);
+  }
+  release_dead(inputs);
+  for (Operand& def : operands) {
+    if (!def.is_vreg() || !def.is_def() || def.reg != no_reg) continue;
+    def.reg = take(def.vreg(), allowed(def) - outputs);
+    outputs.add(def.reg);
+  }
+}
+
+// Puts first the operand whose register the result can best take over.
+void Assigner::commute(const Inst& inst, const Operand& tied_def, Operand& first) {
+  const Operands operands = function_.operands(inst);
+  if (&first == &operands.back()) return;
+  Operand& second = (&first)[1];
+  if (!second.is_vreg()) return;
+  const Reg wanted = hint(tied_def.vreg());
+  auto merit = [&](const Operand& use) {
+    const Reg reg = context_.values[use.vreg()].reg;
+    if (reg == no_reg) return context_.has_recipe(use.vreg()) ? 3 : 2;
+    return next_use(use) != never ? 1 : reg == wanted ? 5 : 4;
+  };
+  if (merit(second) <= merit(first)) return;
+  std::swap(first.value, second.value);
+  std::swap(next_use(first), next_use(second));
+}
+
+// Frees a register that holds the tied use, for the result to overwrite. Returns none if the tie is to be undone.
+Reg Assigner::prepare_tied(const Inst& inst, const Operand& def, Operand& use, RegSet inputs) {
+  const Reg reg = use.reg;
+  const Reg wanted = hint(def.vreg());
+  const RegSet free = allowed(def) - occupied_;
+  const bool dies = next_[reg] == never;
+  const bool is_untieable = function_.info(inst).has(InstInfo::untieable) &&
+                            std::ranges::none_of(function_.operands(inst), [](const Operand& operand) {
+                              return operand.kind == OperandKind::spilled;
+                            });
+  if (is_untieable && (!dies || (wanted != no_reg && free.has(wanted)))) return no_reg;
+
+  // A value that is in its slot too, and not needed soon, is not worth a copy.
+  const bool is_spare = !dirty_.has(reg) && next_[reg] >= length_ && context_.values[use.vreg()].hint != reg;
+  if (dies || is_spare) {
+    release(reg);
+    return reg;
+  }
+  Reg other = no_reg;
+  if (free.empty()) {
+    other = cheapest_to_evict((allowed(def) - inputs) | RegSet{reg});
+    evict(other);
+    if (other == reg) return reg;
+  }
+  if (wanted == reg) {
+    if (other == no_reg) other = choose(use.vreg(), free);
+    moves_.write({use.vreg(), other}, {use.vreg(), reg});
+    occupied_.remove(reg);
+    bind(use.vreg(), other, dirty_.has(reg), next_[reg]);
+    return reg;
+  }
+  use.reg = other == no_reg ? choose(def.vreg(), free) : other;
+  moves_.write({use.vreg(), use.reg}, {use.vreg(), reg});
+  return use.reg;
+}
+
+// Lets the instruction read a spilled value from its slot, unless a register would serve another use in this block.
+bool Assigner::fold(const Inst& inst, Operand& use) {
+  const InstInfo& info = function_.info(inst);
+  if (!use.has(Operand::memory) || use.has(Operand::tied | Operand::fixed) || info.has(InstInfo::returns)) return false;
+  if (context_.has_recipe(use.vreg()) || info.memory_size > context_.spill_size(use.vreg())) return false;
+  if (next_use(use) < length_ && !(allowed(use) - occupied_).empty()) return false;
+  use.kind = OperandKind::spilled;
+  return true;
+}
+
+void Assigner::define_all(const Inst& inst) {
+  const u32 end = out_.size();
+  for (const Operand& def : function_.operands(inst)) {
+    if (!def.is_def() || !def.is_vreg()) continue;
+    const VReg vreg = def.vreg();
+    const ValueInfo& value = context_.values[vreg];
+    function_.frame.written.add(def.reg);
+    if (value.stored_at_definition) {
+      const bool can_store = !may_branch(function_, inst);
+      if (can_store) moves_.write({vreg}, {vreg, def.reg});
+      if (!can_store || next_use(def) != never) bind(vreg, def.reg, !can_store, std::min(next_use(def), never - 1));
+    } else if (next_use(def) != never) {
+      bind(vreg, def.reg, true, next_use(def));
+    }
+    if (!definitions) continue;
+    (*definitions)[vreg] = {end, def.reg, !may_branch(function_, inst)};
+    // The phi's other arguments will then make for the same register.
+    if (value.affinity && context_.values[value.affinity].is_phi && hint(value.affinity) == no_reg)
+      context_.values[value.affinity].hint = def.reg;
+  }
+}
+
+Reg Assigner::take(VReg vreg, RegSet candidates) {
+  if (const RegSet free = candidates - occupied_; !free.empty()) return choose(vreg, free);
+  const Reg reg = cheapest_to_evict(candidates);
+  evict(reg);
+  return reg;
+}
+
+Reg Assigner::hint(VReg vreg) const {
+  for (u32 steps = 0; vreg && steps < longest_affinity_chain; ++steps) {
+    const ValueInfo& value = context_.values[vreg];
+    if (value.hint != no_reg) return value.hint;
+    vreg = value.affinity;
+  }
+  return no_reg;
+}
+
+bool Assigner::wants_callee_saved(VReg vreg) const {
+  for (u32 steps = 0; vreg && steps < longest_affinity_chain; ++steps) {
+    const ValueInfo& value = context_.values[vreg];
+    if (value.call_frequency >= frequent_call * frequency_) return true;
+    if (value.hint != no_reg) break;
+    vreg = value.affinity;
+  }
+  return false;
+}
+
+// Looks a little past the last use, where the values that those registers are meant for are being computed.
+RegSet Assigner::demanded_during(VReg vreg) const {
+  constexpr u32 most_demands = 4;
+  constexpr Distance margin = 4;
+  const Distance last = std::min(context_.values[vreg].last_use, length_) + margin;
+  RegSet regs;
+  for (u32 i = 0; i < demands_.size() && i < most_demands && demands_[i].position <= last; ++i)
+    regs |= demands_[i].regs;
+  return regs;
+}
+
+Reg Assigner::choose(VReg vreg, RegSet free) const {
+  const RegSet callee_saved = context_.registers.callee_saved;
+  const bool crosses_calls = wants_callee_saved(vreg) && !(free & callee_saved).empty();
+  const Reg wanted = hint(vreg);
+  if (wanted != no_reg && free.has(wanted) && (!crosses_calls || callee_saved.has(wanted))) return wanted;
+
+  if (crosses_calls && frequency_ >= frequent_call) free &= callee_saved;
+  if (frequency_ > 1) free.avoid(spoken_for_);
+  free.avoid(context_.unsaved());
+  if (crosses_calls) free.prefer(callee_saved);
+  free.avoid(spoken_for_);
+  free.avoid(demanded_during(vreg));
+  free.avoid(callee_saved);
+  free.prefer(context_.registers.preferred);
+  return free.first();
+}
+
+u64 Assigner::eviction_gain(Reg reg) const {
+  const VReg vreg = holder_[reg];
+  const u64 distance = std::max(next_[reg], position_) - position_ + 1;
+  if (context_.has_recipe(vreg)) return distance * 6;
+  // What was defined outside the loop can be stored there.
+  const BlockId home = context_.values[vreg].block;
+  const bool needs_store = dirty_.has(reg) && context_.frequency(home) * 2 > frequency_;
+  return needs_store ? distance : distance * 3;
+}
+
+Reg Assigner::cheapest_to_evict(RegSet candidates) const {
+  if (candidates.empty()) fail("an instruction needs more registers than there are");
+  Reg best = no_reg;
+  u64 best_gain = 0;
+  for (const Reg reg : candidates) {
+    if (const u64 gain = eviction_gain(reg); gain > best_gain) {
+      best = reg;
+      best_gain = gain;
+    }
+  }
+  return best;
+}
+
+void Assigner::evict(Reg reg) {
+  if (dirty_.has(reg)) {
+    context_.require_slot(holder_[reg]);
+    moves_.write({holder_[reg]}, {holder_[reg], reg});
+  }
+  release(reg);
+}
+
+}  // namespace lathe::regalloc

@@ -1,0 +1,115 @@
+// Walks one block and gives each operand a register. Both allocators use it; they differ in what they tell it
+// beforehand, and in what they do between blocks.
+//
+// A value has at most one register of its own. When registers run out, the value whose next use is furthest goes to
+// its slot (Belady's rule), with a bias towards those that need no store. A copy made for one operand is nobody's,
+// and its register is free again after the instruction.
+#pragma once
+
+#include "regalloc/moves.h"
+
+namespace lathe::regalloc {
+
+// An instruction that needs particular registers, which values living across it had better avoid.
+struct Demand {
+  Distance position;
+  RegSet regs;
+};
+
+// Where an instruction defined a value, so that a store can be put there later.
+struct Definition {
+  u32 end = 0;  // The size of the output just after it.
+  Reg reg = no_reg;
+  bool can_store = false;
+};
+
+class Assigner {
+ public:
+  Assigner(Context& context, Vec<Inst>& out);
+
+  // Names the next block, with optional advice: its demands in order, and the registers that the enclosing loop's
+  // header will want back.
+  void prepare(BlockId block, std::span<const Demand> demands = {}, RegSet spoken_for = {});
+  // Before `run`: says that a value enters the block in a register.
+  void hold(const Held& held, Distance next_use) { bind(held.vreg, held.reg, held.is_dirty, next_use); }
+  // Appends the block's instructions to the output, with moves between them. Needs Context::next_use.
+  void run();
+  // After `run`: appends what the registers hold to `exit`, and empties them.
+  void leave(Vec<Held>& exit);
+
+  // The best of the free registers for a value.
+  Reg choose(VReg vreg, RegSet free) const;
+  // Where the value, or one that it flows into, is wanted.
+  Reg hint(VReg vreg) const;
+
+  IdVec<VReg, Definition>* definitions = nullptr;  // Filled in, if it is set.
+
+ private:
+  using Operands = std::span<Operand>;
+  struct Plan;
+
+  void assign(const Inst& inst);
+  void assign_plain(const Inst& inst, RegSet inputs, Operand* tied_def, Operand* tied_use);
+  void commute(const Inst& inst, const Operand& tied_def, Operand& first);
+  Reg prepare_tied(const Inst& inst, const Operand& def, Operand& use, RegSet inputs);
+  void define_all(const Inst& inst);
+  bool fold(const Inst& inst, Operand& use);
+
+  // assigner_constrained.cpp
+  void assign_constrained(const Inst& inst);
+  void plan_use(const Inst& inst, Operand& use, Plan& plan);
+  void plan_definitions(Operands operands, Plan& plan);
+  void plan_survivors(const Inst& inst, Plan& plan);
+  Reg plan_register(VReg vreg, RegSet candidates, RegSet free) const;
+  Reg find_refuge(Reg reg, RegSet safe, bool from_call);
+
+  Reg take(VReg vreg, RegSet candidates);
+  Reg cheapest_to_evict(RegSet candidates) const;
+  u64 eviction_gain(Reg reg) const;
+  void evict(Reg reg);
+  bool wants_callee_saved(VReg vreg) const;
+  RegSet demanded_during(VReg vreg) const;
+
+  RegSet allowed(const Operand& operand) const {
+    return context_.regs_for(operand.vreg()) & context_.class_regs[operand.detail];
+  }
+  Distance& next_use(const Operand& operand) const {
+    return context_.next_use[static_cast<u32>(&operand - function_.operand_pool.data())];
+  }
+  void bind(VReg vreg, Reg reg, bool is_dirty, Distance next_use) {
+    context_.values[vreg].reg = reg;
+    holder_[reg] = vreg;
+    next_[reg] = next_use;
+    occupied_.add(reg);
+    is_dirty ? dirty_.add(reg) : dirty_.remove(reg);
+  }
+  void release(Reg reg) {
+    context_.values[holder_[reg]].reg = no_reg;
+    occupied_.remove(reg);
+  }
+  void release_dead(RegSet regs) {
+    for (const Reg reg : regs& occupied_)
+      if (next_[reg] == never) release(reg);
+  }
+
+  Context& context_;
+  Function& function_;
+  Vec<Inst>& out_;
+  MoveWriter moves_;
+  Vec<Move> planned_;
+
+  BlockId block_;
+  Distance position_ = 0;
+  Distance length_ = 0;
+  float frequency_ = 1;
+  const Inst* invoke_ = nullptr;
+  std::span<const Demand> demands_;
+  RegSet spoken_for_;
+
+  RegSet occupied_;
+  RegSet dirty_;
+  VReg holder_[RegSet::capacity];
+  Distance next_[RegSet::capacity] = {};
+};
+
+}  // namespace lathe::regalloc

@@ -1,0 +1,36 @@
+#include "regalloc/context.h"
+
+#include <algorithm>
+
+namespace lathe::regalloc {
+
+Context::Context(Function& function)
+    : function(function),
+      registers(function.target.registers),
+      values(function.arena(), function.vregs.size()),
+      next_use(function.arena()),
+      spilled(function.arena()) {
+  assert(registers.classes.size() <= max_classes);
+  for (u32 i = 0; i < registers.classes.size(); ++i)
+    class_regs[i] = registers.classes[i].regs - function.frame.reserved;
+  next_use.extend(function.operand_pool.size());
+}
+
+machine::SlotId Context::new_slot(u32 size) {
+  return function.slots.add({size, std::min(size, registers.stack_alignment), machine::Slot::Kind::spill});
+}
+
+void Context::give_own_slots() {
+  for (const VReg vreg : spilled) function.vregs[vreg].slot = new_slot(spill_size(vreg));
+  spilled.clear();
+}
+
+bool may_branch(const Function& function, const Inst& inst) {
+  const InstInfo& info = function.info(inst);
+  if (info.has(InstInfo::terminator)) return true;
+  return info.has(InstInfo::variadic) && std::ranges::any_of(function.operands(inst), [](const Operand& operand) {
+           return operand.kind == OperandKind::block;
+         });
+}
+
+}  // namespace lathe::regalloc

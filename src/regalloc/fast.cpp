@@ -1,0 +1,121 @@
+// The fast allocator. A value that is used outside its block is stored as soon as it is defined, and phis live in
+// their slots, so every block starts with empty registers and no liveness analysis is needed.
+
+#include "regalloc/assigner.h"
+#include "regalloc/checker.h"
+#include "regalloc/edge_writer.h"
+#include "regalloc/regalloc.h"
+
+namespace lathe::regalloc {
+namespace {
+
+class FastAllocator {
+ public:
+  explicit FastAllocator(Function& function)
+      : function_(function),
+        context_(function),
+        out_(function.arena()),
+        assigner_(context_, out_),
+        edges_(context_, out_),
+        next_(function.arena(), function.vregs.size(), never),
+        exit_(function.arena()),
+        moves_(function.arena()) {
+    out_.reserve(function.insts.size() * 3 / 2);
+  }
+
+  void run() {
+    for (const BlockId block : function_.order) scan(block);
+    for (const BlockId block : function_.order) {
+      const u32 start = out_.size();
+      assigner_.prepare(block);
+      assigner_.run();
+      edges_.start_block(block, start);
+      leave(block);
+      edges_.finish_block();
+    }
+    edges_.finish_function();
+  }
+
+ private:
+  void keep_in_slot(VReg vreg) {
+    if (context_.has_recipe(vreg)) return;
+    context_.values[vreg].stored_at_definition = true;
+    context_.require_slot(vreg);
+  }
+
+  // Notes that the block mentions the value, and returns its next use there.
+  Distance mention(VReg vreg, BlockId block) {
+    ValueInfo& value = context_.values[vreg];
+    if (value.block == block) return next_[vreg];
+    if (value.block) keep_in_slot(vreg);
+    value.block = block;
+    return next_[vreg] = never;
+  }
+
+  // Backward through the block, to find next uses.
+  void scan(BlockId block) {
+    const std::span<const Inst> code = function_.code(block);
+    for (const Edge& edge : function_.edges(block)) {
+      for (const Operand& argument : function_.arguments(edge)) {
+        if (!argument.is_vreg() || context_.has_recipe(argument.vreg())) continue;
+        mention(argument.vreg(), block);
+        next_[argument.vreg()] = code.size();
+      }
+    }
+    for (u32 position = code.size(); position-- > 0;) {
+      const Inst& inst = code[position];
+      const std::span<const Operand> operands = function_.operands(inst);
+      for (u32 i = 0; i < operands.size(); ++i)
+        if (operands[i].is_vreg()) context_.next_use[inst.first_operand + i] = mention(operands[i].vreg(), block);
+      for (const Operand& use : operands) {
+        if (!use.is_vreg() || use.is_def()) continue;
+        next_[use.vreg()] = position;
+        if (use.has(Operand::fixed)) context_.values[use.vreg()].hint = use.reg;
+      }
+    }
+    for (const Operand& phi : function_.phis(block)) keep_in_slot(phi.vreg());
+  }
+
+  void leave(BlockId block) {
+    exit_.clear();
+    assigner_.leave(exit_);
+    context_.give_own_slots();
+    for (const Held& held : exit_) context_.values[held.vreg].reg = held.reg;
+    for (u32 index = 0; index < function_.edges(block).size(); ++index) {
+      const Edge& edge = function_.edges(block)[index];
+      moves_.clear();
+      // What a branch itself defines could not be stored any earlier.
+      for (const Held& held : exit_)
+        if (held.is_dirty && context_.values[held.vreg].stored_at_definition)
+          moves_.push_back({{held.vreg}, {held.vreg, held.reg}});
+      const std::span<const Operand> arguments = function_.arguments(edge);
+      for (u32 i = 0; i < arguments.size(); ++i) {
+        if (!arguments[i].is_vreg()) continue;
+        const VReg argument = arguments[i].vreg();
+        moves_.push_back({{function_.phis(edge.target)[i].vreg()}, {argument, context_.values[argument].reg}});
+      }
+      edges_.write(index, moves_, {});
+    }
+    for (const Held& held : exit_) context_.values[held.vreg].reg = no_reg;
+  }
+
+  Function& function_;
+  Context context_;
+  Vec<Inst> out_;
+  Assigner assigner_;
+  EdgeWriter edges_;
+  IdVec<VReg, Distance> next_;
+  Vec<Held> exit_;
+  Vec<Move> moves_;
+};
+
+}  // namespace
+
+void allocate_fast(Function& function, bool check) {
+  const Checker checker(function, check);
+  FastAllocator(function).run();
+  checker.run();
+  leave_ssa(function);
+}
+
+}  // namespace lathe::regalloc
