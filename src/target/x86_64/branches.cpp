@@ -36,8 +36,10 @@ BranchInfo::Code BranchInfo::remove(const Function&, Code code) const {
   return code;
 }
 
-void BranchInfo::insert(Function& function, const Branch& branch, ir::LocationId location, Vec<machine::Inst>& code) const {
-  if (branch.condition) code.push_back(function.make(JCC, {Operand::block(branch.taken), branch.condition->operands[0]}, location));
+void BranchInfo::insert(Function& function, const Branch& branch, ir::LocationId location,
+                        Vec<machine::Inst>& code) const {
+  if (branch.condition)
+    code.push_back(function.make(JCC, {Operand::block(branch.taken), branch.condition->operands[0]}, location));
   if (branch.otherwise) code.push_back(function.make(JMP, {Operand::block(branch.otherwise)}, location));
 }
 

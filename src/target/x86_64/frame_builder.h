@@ -44,7 +44,9 @@ class FrameBuilder {
       add(Operand::physical(argument));
     }
   }
-  void unwind(Unwind kind, Reg reg = machine::no_reg, i64 offset = 0) { out_.push_back(function_.make_unwind({kind, reg, offset})); }
+  void unwind(Unwind kind, Reg reg = machine::no_reg, i64 offset = 0) {
+    out_.push_back(function_.make_unwind({kind, reg, offset}));
+  }
   BlockId new_block() { return function_.blocks.add({.frequency = function_.blocks[block_].frequency}); }
   // Ends the current block, which leads to `successors`, and goes on in `next`.
   void continue_in(BlockId next, std::initializer_list<BlockId> successors);
@@ -53,7 +55,9 @@ class FrameBuilder {
   Address offset_from(Reg base, i64 offset);
   Address slot_address(ir::SlotId slot, i64 offset = 0);
   Address spill_address(const Operand& spilled) { return slot_address(function_.vregs[spilled.vreg()].slot); }
-  Moves moves_of(const Operand& operand) const { return moves_for(function_.vregs[operand.vreg()].reg_class, features_); }
+  Moves moves_of(const Operand& operand) const {
+    return moves_for(function_.vregs[operand.vreg()].reg_class, features_);
+  }
 
   // Ordinary instructions.
 

@@ -29,7 +29,8 @@ bool uses_ymm(const Function& function, Features features) {
 
 // Only `preserve_all` keeps the upper half of a vector register.
 u32 saved_vector_size(const Function& function, Features features) {
-  return features.has(Feature::avx) && function.source.signature.convention == ir::CallingConvention::preserve_all ? 32 : 16;
+  return features.has(Feature::avx) && function.source.signature.convention == ir::CallingConvention::preserve_all ? 32
+                                                                                                                   : 16;
 }
 
 bool reads_flags_first(const Function& function, std::span<const machine::Inst> code) {

@@ -73,10 +73,12 @@ void reserve_frame_registers(Function& function) {
     size += std::min(slot.size, max_near_locals) + slot.alignment;
   }
   if (alignment > max_near_locals) unsupported("a stack alignment of ", alignment, " bytes");
-  if (alignment > stack_alignment || function.source.attributes().has(ir::attribute::realign_stack)) needs.realignment = alignment;
+  if (alignment > stack_alignment || function.source.attributes().has(ir::attribute::realign_stack))
+    needs.realignment = alignment;
 
   const bool is_huge = size > max_near_locals;
-  frame.needs_frame_pointer |= frame.has_dynamic_allocas || needs.realignment || is_huge || wants_frame_pointer(function);
+  frame.needs_frame_pointer |=
+      frame.has_dynamic_allocas || needs.realignment || is_huge || wants_frame_pointer(function);
   if (frame.needs_frame_pointer) frame.reserved.add(rbp);
   if (needs.realignment && frame.has_dynamic_allocas)
     needs.base_pointer = reserve_spare_register(function, "dynamic and over-aligned allocas");
@@ -101,7 +103,8 @@ FrameLayout lay_out_frame(Function& function, u32 vector_size) {
   } else {
     const Reg base = needs.base_pointer != machine::no_reg ? needs.base_pointer : Reg{rsp};
     const machine::SlotArea area = lay_out_slots(function, base, machine::Growth::up, layout.outgoing_size);
-    layout.allocation = align_to(layout.pushes_end + area.size, std::max(area.alignment, least_alignment)) - layout.pushes_end;
+    layout.allocation =
+        align_to(layout.pushes_end + area.size, std::max(area.alignment, least_alignment)) - layout.pushes_end;
   }
 
   const u64 in_red_zone = may_use_red_zone(function) ? std::min(layout.allocation, red_zone_size) : 0;

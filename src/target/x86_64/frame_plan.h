@@ -21,7 +21,9 @@ struct FrameNeeds {
   machine::Reg far_pointer = machine::no_reg;
 };
 
-inline FrameNeeds& frame_needs(const machine::Function& function) { return *static_cast<FrameNeeds*>(function.target_data); }
+inline FrameNeeds& frame_needs(const machine::Function& function) {
+  return *static_cast<FrameNeeds*>(function.target_data);
+}
 
 // Decides, before allocation, which registers the frame keeps for itself.
 void reserve_frame_registers(machine::Function& function);

@@ -141,8 +141,10 @@ void FrameBuilder::emit_epilogue(i32 shift) {
   move_vectors(false);
   cfa_is_from_stack_pointer_ = !layout_.has_frame_pointer;
   depth_ = layout_.pushes_end + layout_.allocation;
-  const bool knows_depth = !function_.frame.has_dynamic_allocas && !needs_.realignment && needs_.far_pointer == machine::no_reg;
-  const bool uses_leave = layout_.has_frame_pointer && layout_.pushed.empty() && (layout_.allocation != 0 || !knows_depth);
+  const bool knows_depth =
+      !function_.frame.has_dynamic_allocas && !needs_.realignment && needs_.far_pointer == machine::no_reg;
+  const bool uses_leave =
+      layout_.has_frame_pointer && layout_.pushed.empty() && (layout_.allocation != 0 || !knows_depth);
   if (!uses_leave && knows_depth) add_to_stack_pointer(layout_.allocation);
   if (!uses_leave && !knows_depth) emit(LEA64r, rsp, offset_from(rbp, -i64{layout_.pushed.size() * word_size}));
 

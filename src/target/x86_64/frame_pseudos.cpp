@@ -30,7 +30,8 @@ void FrameBuilder::expand(const Inst& inst) {
 void FrameBuilder::expand_call(const Inst& inst) {
   const machine::Function::Operands own = function_.operands(inst).last(CallFixup::operand_count);
   const auto fixup = std::bit_cast<CallFixup>(function_.immediate(own[1]));
-  copy({static_cast<Opcode>(own[0].number()), static_cast<u16>(inst.operand_count - own.size()), inst.first_operand, inst.location});
+  copy({static_cast<Opcode>(own[0].number()), static_cast<u16>(inst.operand_count - own.size()), inst.first_operand,
+        inst.location});
 
   if (const i32 popped = fixup.bytes_popped; popped != 0) {
     const i64 depth = layout_.pushes_end + layout_.allocation;

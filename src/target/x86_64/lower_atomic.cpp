@@ -30,11 +30,10 @@ struct Arithmetic {
   BySize plain;
 };
 
-#define LATHE_ARITHMETIC(OP)                                                  \
-  Arithmetic {                                                                \
-    {{LOCK_##OP##8mr, LOCK_##OP##16mr, LOCK_##OP##32mr, LOCK_##OP##64mr}},    \
-    {{LOCK_##OP##8mi, LOCK_##OP##16mi, LOCK_##OP##32mi, LOCK_##OP##64mi}},  \
-    {{OP##32rr, OP##32rr, OP##32rr, OP##64rr}}                                \
+#define LATHE_ARITHMETIC(OP)                                               \
+  Arithmetic {                                                             \
+    {{LOCK_##OP##8mr, LOCK_##OP##16mr, LOCK_##OP##32mr, LOCK_##OP##64mr}}, \
+        {{LOCK_##OP##8mi, LOCK_##OP##16mi, LOCK_##OP##32mi, LOCK_##OP##64mi}}, {{OP##32rr, OP##32rr, OP##32rr, OP##64rr}}                             \
   }
 
 Arithmetic arithmetic_for(RmwOp op) {

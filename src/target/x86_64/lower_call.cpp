@@ -39,8 +39,11 @@ void copy_bytes(Selector& s, const Address& to, const Address& from, u64 size) {
     Opcode load;
     Opcode store;
   };
-  constexpr Chunk chunks[] = {{16, vec128, MOVUPSrm, MOVUPSmr}, {8, gpr64, MOV64rm, MOV64mr}, {4, gpr32, MOV32rm, MOV32mr},
-                              {2, gpr32, MOVZX32rm16, MOV16mr}, {1, gpr32, MOVZX32rm8, MOV8mr}};
+  constexpr Chunk chunks[] = {{16, vec128, MOVUPSrm, MOVUPSmr},
+                              {8, gpr64, MOV64rm, MOV64mr},
+                              {4, gpr32, MOV32rm, MOV32mr},
+                              {2, gpr32, MOVZX32rm16, MOV16mr},
+                              {1, gpr32, MOVZX32rm8, MOV8mr}};
   // Each load lies within one that a caller's own stores are likely to have made, so none overlaps another.
   u64 done = 0;
   for (const Chunk& chunk : chunks)
@@ -131,7 +134,9 @@ class CallBuilder {
     return symbol ? TAILJMP : TAILJMP64r;
   }
 
-  ir::SlotId temporary(u64 size, u64 alignment) { return s.function.slots.add({size, std::max<u64>(alignment, word_size)}); }
+  ir::SlotId temporary(u64 size, u64 alignment) {
+    return s.function.slots.add({size, std::max<u64>(alignment, word_size)});
+  }
 
   // A `byval` argument of a tail call may come from the very area that the arguments are about to overwrite.
   void stage_by_value_arguments() {
@@ -191,7 +196,8 @@ class CallBuilder {
     operands_.push_back(Operand::use(value, reg));
     // Microsoft's "Varargs": the callee may look for a floating-point argument in either register of its position.
     if (convention_.is_windows && signature_.is_variadic && vector_registers.has(reg) && param.type.is_float())
-      operands_.push_back(Operand::use(s.compute(gpr64, MOVPQIto64rr, value), convention_.integer_arguments[reg - xmm0]));
+      operands_.push_back(
+          Operand::use(s.compute(gpr64, MOVPQIto64rr, value), convention_.integer_arguments[reg - xmm0]));
   }
 
   // psABI, "Variable Argument Lists": %al bounds the number of vector registers that hold arguments.
@@ -209,7 +215,8 @@ class CallBuilder {
       const Value value = result_of(s, call_, i);
       const Reg reg = placer.place(result.type);
       if (reg >= ResultPlacer::first_x87) {
-        fixup.x87_classes[reg - ResultPlacer::first_x87] = s.class_of(result.type);  // Wanted or not, it must be popped.
+        fixup.x87_classes[reg - ResultPlacer::first_x87] =
+            s.class_of(result.type);  // Wanted or not, it must be popped.
       } else if (!s.is_demanded(value)) {
         continue;
       }
@@ -256,7 +263,8 @@ bool returns_its_results(const Selector& s, Value ret, Value call) {
   const std::span<const Param> results = s.source.call(s[call]).signature.results;
   if (values.empty()) {
     ResultPlacer placer;
-    return std::ranges::all_of(results, [&](const Param& result) { return placer.place(result.type) < ResultPlacer::first_x87; });
+    return std::ranges::all_of(
+        results, [&](const Param& result) { return placer.place(result.type) < ResultPlacer::first_x87; });
   }
   if (values.size() != results.size()) return false;
   for (u32 i = 0; i < values.size(); ++i) {
@@ -283,14 +291,17 @@ bool may_jump(const Selector& s, Value ret, Value call, const ArgumentPlacer& pl
   if (!(own.preserved - (callee_saved_registers & other.preserved)).empty()) return false;
   if (!returns_its_results(s, ret, call) || !returns_same_address(s, call)) return false;
   // Between two `tailcc` functions a tail call is a promise, and not an optimisation.
-  if (placed.bytes_popped() || s.call_state->placer.bytes_popped()) return placed.bytes_popped() && s.call_state->placer.bytes_popped();
-  return s.is_optimizing() && placed.stack_used() == 0 && (other.preserved == own.preserved || other.preserved.has(rbx));
+  if (placed.bytes_popped() || s.call_state->placer.bytes_popped())
+    return placed.bytes_popped() && s.call_state->placer.bytes_popped();
+  return s.is_optimizing() && placed.stack_used() == 0 &&
+         (other.preserved == own.preserved || other.preserved.has(rbx));
 }
 
 }  // namespace
 
 void lower_call(Selector& s, Value call) {
-  if (s.source.call(s[call]).tail == ir::TailCall::required) unsupported("a musttail call that is not just before its return");
+  if (s.source.call(s[call]).tail == ir::TailCall::required)
+    unsupported("a musttail call that is not just before its return");
   CallBuilder(s, call).emit_call();
 }
 

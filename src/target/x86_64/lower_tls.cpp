@@ -37,7 +37,8 @@ void lower_tls_address(Selector& s, Value value) {
   }
 
   s.function.frame.has_calls = true;
-  const Operand clobbers = s.function.make_clobbers((general_registers | vector_registers) - callee_saved_registers - machine::RegSet{rsp});
+  const Operand clobbers =
+      s.function.make_clobbers((general_registers | vector_registers) - callee_saved_registers - machine::RegSet{rsp});
   if (model == TlsModel::general_dynamic) return s.produce(TLS_GET_ADDRESS, symbol(tls_gd), clobbers);
   s.produce(LEA64r, offset_from(s.compute(gpr64, TLS_GET_ADDRESS, symbol(tls_ld), clobbers), dtpoff));
 }
@@ -47,7 +48,8 @@ void lower_tls_address(Selector& s, Value value) {
 void lower_thread_local(Selector& s, Value value) {
   switch (s.op(value)) {
     case ir::Op::thread_pointer: return s.produce(MOV64rm, thread_pointer);
-    case ir::Op::stack_guard: return s.produce(MOV64rm, s.code_model() == emit::CodeModel::kernel ? kernel_stack_guard : stack_guard);
+    case ir::Op::stack_guard:
+      return s.produce(MOV64rm, s.code_model() == emit::CodeModel::kernel ? kernel_stack_guard : stack_guard);
     default: return lower_tls_address(s, value);
   }
 }

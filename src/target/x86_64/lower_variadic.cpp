@@ -26,19 +26,22 @@ bool is_windows(const Selector& s) { return convention_of(s.source.signature).is
 void start_windows_list(Selector& s, Value list) {
   CallState& state = *s.call_state;
   if (!state.register_save_area) state.register_save_area = ir::SlotId(incoming_address(s, 0).base.value);
-  const u32 first = state.placer.integers_used() < 4 ? state.placer.integers_used() * word_size : state.placer.stack_used();
+  const u32 first =
+      state.placer.integers_used() < 4 ? state.placer.integers_used() * word_size : state.placer.stack_used();
   store_register(s, address(s, list), s.compute(gpr64, LEA64r, at(state.register_save_area, first)));
 }
 
 void start_list(Selector& s, Value list) {
   if (is_windows(s)) return start_windows_list(s, list);
-  if (s.source.signature.convention == ir::CallingConvention::preserve_none) unsupported("va_start with preserve_nonecc");
+  if (s.source.signature.convention == ir::CallingConvention::preserve_none)
+    unsupported("va_start with preserve_nonecc");
   CallState& state = *s.call_state;
   if (!state.register_save_area) state.register_save_area = s.function.slots.add({vectors_end, vector_size});
   const VReg fields = s.vreg(list);
   s.emit(MOV32mi, at(fields, integer_cursor), state.placer.integers_used() * word_size);
   s.emit(MOV32mi, at(fields, vector_cursor), integers_end + state.placer.vectors_used() * vector_size);
-  store_register(s, at(fields, overflow_area), s.compute(gpr64, LEA64r, incoming_address(s, state.placer.stack_used())));
+  store_register(s, at(fields, overflow_area),
+                 s.compute(gpr64, LEA64r, incoming_address(s, state.placer.stack_used())));
   store_register(s, at(fields, save_area), s.compute(gpr64, LEA64r, at(state.register_save_area)));
 }
 
@@ -103,8 +106,9 @@ void save_variadic_registers(Selector& s, std::span<const Operand> registers) {
   const std::span<const machine::Reg> integers = convention_of(s.source.signature).integer_arguments;
   for (const Operand& operand : registers) {
     if (operand.reg == rax) continue;
-    const u32 offset = vector_registers.has(operand.reg) ? integers_end + (operand.reg - xmm0) * vector_size
-                                                         : (std::ranges::find(integers, operand.reg) - integers.begin()) * word_size;
+    const u32 offset = vector_registers.has(operand.reg)
+                           ? integers_end + (operand.reg - xmm0) * vector_size
+                           : (std::ranges::find(integers, operand.reg) - integers.begin()) * word_size;
     store_register(s, at(s.call_state->register_save_area, offset), operand.vreg());
   }
 }

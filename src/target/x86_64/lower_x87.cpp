@@ -101,8 +101,10 @@ void pop_truncated(Selector& s, Value result) {
 void compare(Selector& s, Value value) {
   const ir::Inst& inst = s[value];
   Predicate predicate = inst.predicate();
-  if (predicate == Predicate::f_false || predicate == Predicate::f_true) return s.alias(value, constant(s, predicate == Predicate::f_true));
-  const bool swaps = predicate == Predicate::f_olt || predicate == Predicate::f_ole || predicate == Predicate::f_ugt || predicate == Predicate::f_uge;
+  if (predicate == Predicate::f_false || predicate == Predicate::f_true)
+    return s.alias(value, constant(s, predicate == Predicate::f_true));
+  const bool swaps = predicate == Predicate::f_olt || predicate == Predicate::f_ole || predicate == Predicate::f_ugt ||
+                     predicate == Predicate::f_uge;
   if (swaps) predicate = ir::swapped(predicate);
   push(s, inst[swaps ? 0 : 1], 0);
   push(s, inst[swaps ? 1 : 0], 0);

@@ -38,9 +38,10 @@ Arithmetic arithmetic(Opcode opcode) {
   case OP##N##rr:          \
   case OP##N##rm:          \
   case OP##N##ri
-#define LATHE_WIDTH(N)                                                                              \
+#define LATHE_WIDTH(N)                                                                                \
   LATHE_FORMS(AND, N) : LATHE_FORMS(OR, N) : LATHE_FORMS(XOR, N) : return {TEST##N##rr, Wanted::all}; \
-  LATHE_FORMS(ADD, N) : LATHE_FORMS(SUB, N) : case NEG##N##r : return { TEST##N##rr, Wanted::zero_and_sign }
+  LATHE_FORMS(ADD, N) : LATHE_FORMS(SUB, N) : case NEG##N##r:                                         \
+  return { TEST##N##rr, Wanted::zero_and_sign }
   switch (opcode) {
     LATHE_WIDTH(8);
     LATHE_WIDTH(16);
@@ -91,7 +92,8 @@ class Peephole {
   }
 
   Wanted flags_read_by(const Inst& inst) const {
-    if (inst.opcode != JCC && inst.opcode != SETCCr && inst.opcode != CMOV32rr && inst.opcode != CMOV64rr) return Wanted::all;
+    if (inst.opcode != JCC && inst.opcode != SETCCr && inst.opcode != CMOV32rr && inst.opcode != CMOV64rr)
+      return Wanted::all;
     const auto condition = static_cast<Condition>(function_.operands(inst).back().number() & ~1);
     return condition == Condition::e || condition == Condition::s ? Wanted::zero_and_sign : Wanted::all;
   }
@@ -128,9 +130,12 @@ class Peephole {
     }
   }
 
-  static bool is_number(const Operand& operand, i32 number) { return operand.kind == OperandKind::immediate && operand.number() == number; }
+  static bool is_number(const Operand& operand, i32 number) {
+    return operand.kind == OperandKind::immediate && operand.number() == number;
+  }
   static bool is_same(const Operand& a, const Operand& b) {
-    return a.is_register() ? b.is_register() && a.reg == b.reg : a.kind == b.kind && a.value == b.value && a.detail == b.detail;
+    return a.is_register() ? b.is_register() && a.reg == b.reg
+                           : a.kind == b.kind && a.value == b.value && a.detail == b.detail;
   }
   static void drop_last_operand(Inst& inst, Opcode opcode) {
     inst.opcode = opcode;
@@ -140,7 +145,8 @@ class Peephole {
   // inc and dec leave the carry flag alone.
   void step_by_one(Inst& inst, Opcode increment, Opcode decrement) const {
     const Operand& step = function_.operands(inst).back();
-    if (wanted_ != Wanted::all && (is_number(step, 1) || is_number(step, -1))) drop_last_operand(inst, step.number() == 1 ? increment : decrement);
+    if (wanted_ != Wanted::all && (is_number(step, 1) || is_number(step, -1)))
+      drop_last_operand(inst, step.number() == 1 ? increment : decrement);
   }
 
   void simplify_address(Inst& inst, Opcode add) {
@@ -150,7 +156,9 @@ class Peephole {
     if (!address.base.is_register() || !address.index.is_register()) return;
     if (address.base.reg != result.reg && address.index.reg != result.reg) return;
     const Operand sum = Operand::physical(result.reg);
-    inst = function_.make(add, {sum, sum, Operand::physical(address.base.reg == result.reg ? address.index.reg : address.base.reg)}, inst.location);
+    inst = function_.make(
+        add, {sum, sum, Operand::physical(address.base.reg == result.reg ? address.index.reg : address.base.reg)},
+        inst.location);
   }
 
   // Whether the flags that are wanted of a comparison are those that the last writer left.
@@ -159,13 +167,17 @@ class Peephole {
     for (const u32 limit = at - std::min(at - start_, window); at-- > limit;) {
       const Inst& earlier = function_.insts[at];
       if (!function_.info(earlier).has(InstInfo::writes_flags)) {
-        if (std::ranges::any_of(compared, [&](const Operand& operand) { return operand.is_register() && writes(earlier, operand.reg); })) return false;
+        if (std::ranges::any_of(compared, [&](const Operand& operand) {
+              return operand.is_register() && writes(earlier, operand.reg);
+            }))
+          return false;
         continue;
       }
       const Function::Operands operands = function_.operands(earlier);
       if (earlier.opcode == compare.opcode) return std::ranges::equal(operands, compared, is_same);
       const Arithmetic kind = arithmetic(earlier.opcode);
-      return kind.test == compare.opcode && wanted_ <= kind.like_test && is_same(compared[0], operands[0]) && is_same(compared[1], operands[0]);
+      return kind.test == compare.opcode && wanted_ <= kind.like_test && is_same(compared[0], operands[0]) &&
+             is_same(compared[1], operands[0]);
     }
     return false;
   }
@@ -181,7 +193,8 @@ class Peephole {
   void drop_removed() {
     for (const BlockId block : function_.order) {
       const std::span<Inst> code = function_.code(block);
-      function_.blocks[block].insts.count -= std::ranges::remove(code, Opcode{machine::generic::nop}, &Inst::opcode).size();
+      function_.blocks[block].insts.count -=
+          std::ranges::remove(code, Opcode{machine::generic::nop}, &Inst::opcode).size();
     }
   }
 
