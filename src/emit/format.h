@@ -30,6 +30,7 @@ struct Machine {
   bool is_big_endian = false;
   // The relocation type of each Field, by its size. Zero where there is none.
   u32 field_relocations[distance - first_field];
+  std::string_view thread_offset_suffix;  // Follows the symbol of such a field, in assembly.
   u64 large_section_flag = 0;  // Marks the data that the medium and large code models put out of the code's reach.
   u8 code_fill;                // The byte between functions.
 

@@ -33,7 +33,6 @@ struct Row {
 struct Fragment {
   ir::GlobalId function;
   u8 align_log2 = 0;
-  bool has_frame_description = false;
   Position end = 0;
   Chunk code;  // In assembly: the text between the function's label and its `.size`, and no fixups.
   std::span<const std::string_view> externals;

@@ -48,7 +48,9 @@ struct Section {
   GroupId group;
   SymbolId named_after;  // If set, the full name goes on with a dot and this symbol's.
   u8 align_log2 = 0;
-  bool is_referenced = false;  // By a fixup, so it needs a symbol.
+  bool holds_functions = false;  // Then it holds nothing else.
+  bool shares_name = false;      // With an earlier section that has other attributes.
+  bool is_referenced = false;    // By a fixup, so it needs a symbol.
   u32 fixup_count = 0;
   u64 size = 0;  // In assembly, that of code only orders its functions.
   Piece* first = nullptr;
@@ -71,7 +73,7 @@ struct SymbolEntry {
   u8 align_log2 = 0;
   bool is_private = false;
   bool is_common = false;
-  bool is_referenced = false;  // An undefined symbol is written only if it is.
+  bool is_referenced = false;  // An undefined or private symbol is written only if it is.
 
   bool is_defined() const { return section || same_as || is_common; }
 };
@@ -99,10 +101,14 @@ class Object {
   u64 reserve(SectionId section, u64 size, u64 alignment);
   // Adds a chunk at the end of a section, and returns its offset. The chunk's memory must outlive the object.
   // Its fixups may name a `global`, `section` or `numbered` symbol; and a `position` in `function`, once that has
-  // been placed. A `global` must not be a declaration that nothing else refers to.
+  // been placed.
   u64 append(SectionId section, const Chunk& chunk, u64 alignment = 1, ir::GlobalId function = {});
-  // Fills room that was reserved. A section's pieces are added in order.
+  // The two steps of `append`, for pieces that refer to what has not been placed yet. A section's pieces are added
+  // in order, into room that was reserved.
   void add_piece(SectionId section, const Piece& piece);
+  void resolve(Fixup& fixup, ir::GlobalId function);
+  // Makes a fixup name its symbol's section in place of the symbol, where that means the same. Not for assembly.
+  void bypass_symbol(Fixup& fixup);
 
   Section& operator[](SectionId id) { return sections[id.index]; }
   const Section& operator[](SectionId id) const { return sections[id.index]; }
@@ -119,8 +125,6 @@ class Object {
   std::vector<Group> groups;
 
  private:
-  void resolve(Fixup& fixup, ir::GlobalId function);
-
   // Open-addressed hash tables. That of symbols is filled at its first use.
   Vec<SectionId> section_index_{arena};
   Vec<SymbolId> symbol_index_{arena};

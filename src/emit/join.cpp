@@ -1,0 +1,306 @@
+// Everything that has a name is placed first, so that each fixup can then be resolved at a single visit. The tables
+// that belong to a function (constants, jump tables, unwind information) are added as its fixups are resolved.
+
+#include "emit/join.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "emit/frame_description.h"
+#include "emit/names.h"
+#include "emit/placement.h"
+#include "support/error.h"
+
+namespace lathe::emit {
+namespace {
+
+using ir::GlobalId;
+using ir::GlobalKind;
+
+class Joiner {
+ public:
+  explicit Joiner(Object& object) : object_(object), module_(object.module), format_(object.format) {}
+
+  void run(std::span<const Fragment> fragments) {
+    for (const Fragment& fragment : fragments) place_function(fragment);
+    for (const GlobalId id : module_.global_ids())
+      if (module_[id].kind == GlobalKind::variable && module_[id].is_emitted()) place_variable(id);
+    for (const GlobalId id : module_.global_ids())
+      if (is_alias(id) && module_[id].is_emitted()) place_alias(id);
+
+    for (const SectionId section : object_.section_ids())
+      if (!object_[section].holds_functions) resolve_initializers(section);
+    for (const Fragment& fragment : fragments) add_tables(fragment);
+    add_structors(true, module_.constructors);
+    add_structors(false, module_.destructors);
+    object_.section({".note.GNU-stack"});  // Without it, the linker makes the stack executable.
+  }
+
+ private:
+  SymbolEntry& symbol_of(GlobalId id) { return object_[Object::symbol_of(id)]; }
+  bool is_alias(GlobalId id) const {
+    return module_[id].kind == GlobalKind::alias || module_[id].kind == GlobalKind::ifunc;
+  }
+
+  SymbolEntry& define(GlobalId id, SectionId section, u64 room, u64 alignment) {
+    SymbolEntry& symbol = symbol_of(id);
+    symbol.section = section;
+    symbol.offset = object_.reserve(section, room, alignment);
+    symbol.align_log2 = floor_log2(alignment);
+    offer_signature(id);
+    return symbol;
+  }
+
+  void offer_signature(GlobalId id) {
+    const ir::Global& global = module_[id];
+    if (!global.comdat || is_private(global)) return;
+    Group& group = object_.groups[global.comdat.index];
+    if (group.name == global.name) group.signature = Object::symbol_of(id);
+  }
+
+  void place_function(const Fragment& fragment) {
+    const GlobalId id = fragment.function;
+    const SectionId section = placement_.for_function(id);
+    SymbolEntry& symbol = define(id, section, fragment.code.bytes.size(), u64{1} << fragment.align_log2);
+    symbol.type = SymbolType::function;
+    symbol.size = fragment.end;
+    object_.add_piece(section, {nullptr, symbol.offset, fragment.code.bytes, fragment.code.fixups, id});
+    for (const LabelDefinition& label : fragment.labels) {
+      symbol_of(label.global).section = section;
+      symbol_of(label.global).offset = symbol.offset + label.position;
+    }
+  }
+
+  void place_variable(GlobalId id) {
+    const ir::Global& global = module_[id];
+    if (global.section == "llvm.metadata") return;
+    SymbolEntry& symbol = symbol_of(id);
+    symbol.size = global.size;
+    if (symbol.type != SymbolType::tls) symbol.type = SymbolType::object;
+    if (global.linkage == ir::Linkage::common && symbol.type != SymbolType::tls && global.section.empty()) {
+      symbol.is_common = true;
+      symbol.align_log2 = floor_log2(global.alignment);
+      return;
+    }
+    if (global.linkage == ir::Linkage::common) symbol.binding = Binding::weak;
+    // An empty variable still has its own address, but a named section may be an array that must have no gaps.
+    const u64 room = global.section.empty() ? std::max<u64>(global.size, 1) : global.size;
+    define(id, placement_.for_variable(id), room, global.alignment);
+    if (object_[symbol.section].type != nobits) add_initializer(global.initializer, symbol.section, symbol.offset);
+  }
+
+  // Each run of bytes becomes a piece, together with the addresses that follow it.
+  void add_initializer(const ir::Initializer& initializer, SectionId section, u64 start) {
+    Fixup* fixup = object_.arena.allocate<Fixup>(initializer.addresses.size());
+    auto run = initializer.bytes.begin();
+    Piece* open = nullptr;
+    const auto start_piece = [&](u64 offset, std::span<const u8> bytes) {
+      object_.add_piece(section, {nullptr, start + offset, bytes, {fixup, size_t{0}}});
+      open = object_[section].last;
+    };
+    const auto add_bytes_before = [&](u64 offset) {
+      for (; run != initializer.bytes.end() && run->offset < offset; ++run) start_piece(run->offset, run->data);
+    };
+    for (const ir::Initializer::Address& address : initializer.addresses) {
+      if (!std::has_single_bit(address.size) || address.size > 8)
+        unsupported("an address in a field of ", address.size, " bytes");
+      add_bytes_before(address.offset);
+      if (!open || open->minus || address.minus || !fits_unsigned(start + address.offset - open->offset, 31))
+        start_piece(address.offset, {});
+      *fixup++ = {static_cast<u32>(start + address.offset - open->offset),
+                  field_type(absolute, address.size),
+                  {SymbolKind::global, address.symbol.index},
+                  address.addend};
+      open->fixups = {open->fixups.data(), fixup};
+      open->minus = SymbolId(address.minus.index);
+      ++object_[section].fixup_count;
+    }
+    add_bytes_before(~u64{0});
+  }
+
+  // Places the whole chain of aliases that starts here, from its far end.
+  void place_alias(GlobalId first) {
+    chain_.clear();
+    for (GlobalId id = first; is_alias(id) && !symbol_of(id).is_defined(); id = module_[id].target) {
+      if (chain_.size() > module_.globals.size()) fail("alias '", module_[first].name, "' leads to a cycle");
+      chain_.push_back(id);
+    }
+    while (!chain_.empty()) {
+      const GlobalId id = chain_.pop_back();
+      const ir::Global& global = module_[id];
+      const SymbolEntry& target = symbol_of(global.target);
+      if (!target.section) fail("'", global.name, "' stands for '", target.name, "', which is not defined here");
+      SymbolEntry& symbol = symbol_of(id);
+      symbol.section = target.section;
+      symbol.type = global.kind == GlobalKind::ifunc ? SymbolType::ifunc : target.type;
+      symbol.size = global.value_type.is_void() ? (global.target_offset ? 0 : target.size) : global.size;
+      symbol.offset = global.target_offset + (format_.is_assembly ? 0 : target.offset);
+      if (format_.is_assembly) symbol.same_as = Object::symbol_of(global.target);
+    }
+  }
+
+  void resolve_initializers(SectionId section) {
+    for (Piece* piece = object_[section].first; piece; piece = piece->next) {
+      if (piece->minus) resolve_difference(section, *piece);
+      for (Fixup& fixup : piece->fixups) object_.resolve(fixup, {});
+    }
+  }
+
+  // ELF has no relocation for `a - b`. It is a constant if both are in one section, and relative to the field if `b`
+  // is in the field's section.
+  void resolve_difference(SectionId section, Piece& piece) {
+    Fixup& fixup = piece.fixups[0];
+    const SymbolEntry& left = object_.symbols[fixup.symbol.index];
+    const SymbolEntry& right = object_[piece.minus];
+    if (!right.section || (right.section != section && right.section != left.section))
+      unsupported("the difference between '", left.name, "' and '", right.name, "', which are in different sections");
+    if (format_.is_assembly) return;
+    const u32 size = field_size(fixup.type);
+    piece.minus = {};
+    if (right.section == section) {
+      fixup.type = field_type(relative, size);
+      fixup.addend += piece.offset - right.offset;
+      return;
+    }
+    u8* bytes = object_.arena.allocate<u8>(size);
+    store_integer(bytes, left.offset + fixup.addend - right.offset, size, format_.machine.is_big_endian);
+    piece.bytes = {bytes, size};
+    piece.fixups = {};
+    --object_[section].fixup_count;
+  }
+
+  void add_structors(bool are_constructors, const std::vector<ir::Structor>& structors) {
+    for (const ir::Structor& structor : structors) {
+      if (structor.key && !module_[structor.key].is_emitted()) continue;
+      Data entry(object_.arena, format_);
+      entry.address({SymbolKind::global, structor.function.index});
+      object_.append(placement_.for_structor(are_constructors, structor), entry.chunk(), format_.machine.pointer_size);
+    }
+  }
+
+  // Gives a place the name by which assembly refers to it. In an object file it needs none.
+  SymbolId add_label(GlobalId function, Symbol label, SectionId section, u64 offset) {
+    if (!format_.is_assembly)
+      return object_.add_symbol({.name = "CPI", .offset = offset, .section = section, .is_private = true});
+    std::string name;
+    append_label(name, function, label);
+    return object_.add_symbol({.name = object_.arena.copy(std::string_view(name)), .offset = offset, .section = section});
+  }
+
+  SymbolId add_constant(GlobalId function, u32 index, const PoolConstant& constant) {
+    const Symbol label{SymbolKind::constant, index};
+    SymbolId& shared = constants_[{reinterpret_cast<const char*>(constant.bytes.data()), constant.bytes.size()}];
+    if (shared && u64{1} << object_[shared].align_log2 >= constant.alignment)
+      return format_.is_assembly ? add_label(function, label, object_[shared].section, object_[shared].offset) : shared;
+    const SectionId section = placement_.for_constant(constant.bytes.size(), constant.alignment);
+    const u64 offset = object_.reserve(section, constant.bytes.size(), constant.alignment);
+    object_.add_piece(section, {.offset = offset, .bytes = constant.bytes});
+    shared = add_label(function, label, section, offset);
+    object_[shared].align_log2 = floor_log2(constant.alignment);
+    return shared;
+  }
+
+  SymbolId add_jump_table(GlobalId function, u32 index, SectionId section, std::span<const Position> targets) {
+    constexpr u32 entry_size = 4;
+    Data table(object_.arena, format_);
+    table.bytes.reserve(targets.size() * entry_size);
+    table.fixups.reserve(targets.size());
+    for (const Position target : targets) table.field(relative, entry_size, {SymbolKind::position, target}, table.size());
+    const u64 offset = object_.append(section, table.chunk(), entry_size, function);
+    return add_label(function, {SymbolKind::jump_table, index}, section, offset);
+  }
+
+  SymbolId indirect_cell(GlobalId global) {
+    SymbolId& cell = cells_[global.index];
+    if (cell) return cell;
+    Data address(object_.arena, format_);
+    address.address({SymbolKind::global, global.index});
+    const SectionId section = placement_.for_relocated_constants();
+    const u64 offset = object_.append(section, address.chunk(), format_.machine.pointer_size);
+    return cell = add_label({}, {SymbolKind::indirect, global.index}, section, offset);
+  }
+
+  // Replaces the symbols that only a function's own numbering explains.
+  void renumber(Fixup& fixup, const Fragment& fragment) {
+    const u32 index = fixup.symbol.index;
+    switch (fixup.symbol.kind) {
+      case SymbolKind::external: fixup.symbol = numbered(object_.symbol(fragment.externals[index])); break;
+      case SymbolKind::constant: fixup.symbol = numbered(constant_symbols_[index]); break;
+      case SymbolKind::jump_table: fixup.symbol = numbered(table_symbols_[index]); break;
+      case SymbolKind::indirect: fixup.symbol = numbered(indirect_cell(GlobalId(index))); break;
+      case SymbolKind::exception_table:
+        fixup.symbol = start_of(exception_section_);
+        fixup.addend += exception_offset_;
+        break;
+      default: break;
+    }
+  }
+
+  u64 append_for(const Fragment& fragment, SectionId section, const Chunk& chunk) {
+    for (Fixup& fixup : chunk.fixups) renumber(fixup, fragment);
+    return object_.append(section, chunk, 4, fragment.function);
+  }
+
+  void add_tables(const Fragment& fragment) {
+    const GlobalId id = fragment.function;
+    constant_symbols_.clear();
+    for (const PoolConstant& constant : fragment.constants)
+      constant_symbols_.push_back(add_constant(id, constant_symbols_.size(), constant));
+    table_symbols_.clear();
+    const SectionId tables = fragment.jump_tables.empty() ? SectionId() : placement_.for_table(".rodata", id);
+    for (const auto targets : fragment.jump_tables)
+      table_symbols_.push_back(add_jump_table(id, table_symbols_.size(), tables, targets));
+
+    for (Fixup& fixup : fragment.code.fixups) {
+      if (fixup.symbol.kind != SymbolKind::global) {
+        renumber(fixup, fragment);
+      } else if (has_local_alias(module_, format_, module_[GlobalId(fixup.symbol.index)])) {
+        object_.bypass_symbol(fixup);
+      }
+      object_.resolve(fixup, id);
+    }
+    add_unwind_tables(fragment);
+  }
+
+  void add_unwind_tables(const Fragment& fragment) {
+    const GlobalId id = fragment.function;
+    GlobalId personality;
+    if (!fragment.exception_table.bytes.empty()) {
+      personality = module_[id].personality;
+      exception_section_ = placement_.for_table(".gcc_except_table", id);
+      exception_offset_ = append_for(fragment, exception_section_, fragment.exception_table);
+      if (format_.is_assembly) {
+        add_label(id, {SymbolKind::exception_table, 0}, exception_section_, exception_offset_);
+        indirect_cell(personality);
+      }
+    }
+    if (fragment.frame_description.bytes.empty()) return;
+    if (!frames_) frames_ = object_.section({".eh_frame", format_.machine.unwind_section_type, section_flag::allocate});
+    const auto [common, is_new] = common_entries_.try_emplace(personality.index);
+    if (is_new) common->second = append_for(fragment, frames_, make_common_entry(object_.arena, format_, personality));
+    const u64 offset = append_for(fragment, frames_, fragment.frame_description);
+    link_to_common_entry(fragment.frame_description, offset - common->second, format_);
+  }
+
+  Object& object_;
+  const ir::Module& module_;
+  const Format& format_;
+  Placement placement_{object_};
+  Vec<GlobalId> chain_{object_.arena};
+  std::unordered_map<std::string_view, SymbolId> constants_;
+  std::unordered_map<u32, SymbolId> cells_;      // By the global whose address they hold.
+  std::unordered_map<u32, u64> common_entries_;  // Offsets in .eh_frame, by personality.
+  SectionId frames_;
+
+  // Of the current function.
+  Vec<SymbolId> constant_symbols_{object_.arena};
+  Vec<SymbolId> table_symbols_{object_.arena};
+  SectionId exception_section_;
+  u64 exception_offset_ = 0;
+};
+
+}  // namespace
+
+void join(Object& object, std::span<const Fragment> fragments) { Joiner(object).run(fragments); }
+
+}  // namespace lathe::emit

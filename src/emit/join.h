@@ -1,0 +1,11 @@
+// Joins a module's compiled functions and its variables into the sections and symbols of an Object.
+#pragma once
+
+#include "emit/object.h"
+
+namespace lathe::emit {
+
+// The fragments are those of all the emitted functions, in module order.
+void join(Object& object, std::span<const Fragment> fragments);
+
+}  // namespace lathe::emit

@@ -1,0 +1,345 @@
+// One walk over the blocks serves both kinds of output. It hands the instructions to a Code, which is bytes or text,
+// and asks it for a mark wherever a table will refer to the code. Marks become positions once the Code is finished.
+//
+// Needs: only instructions that have an encoding, and `generic::unwind`.
+
+#include "machine/write.h"
+
+#include <algorithm>
+
+#include "emit/exception_table.h"
+#include "emit/frame_description.h"
+#include "emit/names.h"
+#include "machine/relax.h"
+#include "machine/target.h"
+
+namespace lathe::machine {
+namespace {
+
+using emit::Position;
+using emit::SymbolKind;
+using Mark = u32;  // The first, 0, is the function's start.
+
+// A label whose block has gone stands for the function's start.
+BlockId block_of(const Function& function, const ir::Label& label) { return label.block ? label.block : function.entry(); }
+
+class ByteCode {
+ public:
+  ByteCode(const Function& function, const emit::Format&) : function_(function) {
+    constexpr u32 typical_instruction_size = 5;
+    bytes_.reserve(function.source.insts.size() * typical_instruction_size);
+    mark();
+  }
+
+  Mark mark() {
+    marks_.push_back(relaxer_.place_at(bytes_.size()));
+    return marks_.size() - 1;
+  }
+  void start_block(BlockId block) { relaxer_.start_block(block, bytes_.size()); }
+  void mark_block(BlockId) {}
+  void add(std::span<const Inst> code) { encoder_.encode(function_, code, bytes_, fixups_); }
+  void add_branch(const Inst& branch, BlockId target) { relaxer_.add_branch(branch, target, bytes_.size()); }
+  void start_frame(bool) {}
+  void add_rule(emit::FrameRule rule) {
+    rule.position = mark();
+    rules_.push_back(rule);
+  }
+  void end_frame() {}
+
+  emit::Chunk finish(Arena& output) {
+    relaxer_.relax();
+    const u32 size = relaxer_.position(relaxer_.place_at(bytes_.size()));
+    const emit::Chunk code{{output.allocate<u8>(size), size}, output.copy(std::span(fixups_))};
+    relaxer_.fill(bytes_, code.fixups, code.bytes);
+    for (Fixup& fixup : code.fixups) {
+      emit::Symbol& symbol = fixup.symbol;
+      if (symbol.kind == SymbolKind::label) symbol = {SymbolKind::block, block_of(function_, function_.labels[symbol.index]).index};
+      if (symbol.kind == SymbolKind::block) symbol = {SymbolKind::position, position(BlockId(symbol.index))};
+    }
+    return code;
+  }
+  Position position(Mark mark) const { return relaxer_.position(marks_[mark]); }
+  Position position(BlockId block) const { return relaxer_.position(block); }
+
+  void describe_frame(emit::Data& out, Position end, bool has_exception_table) {
+    for (emit::FrameRule& rule : rules_) rule.position = position(rule.position);
+    emit::describe_frame(out, rules_, end, has_exception_table);
+  }
+
+ private:
+  const Function& function_;
+  const Encoder& encoder_ = function_.target.encoder;
+  Relaxer relaxer_{function_};
+  Vec<u8> bytes_{function_.arena()};
+  Vec<Fixup> fixups_{function_.arena()};
+  Vec<Relaxer::Place> marks_{function_.arena()};
+  Vec<emit::FrameRule> rules_{function_.arena()};
+};
+
+// The assembler sizes the branches, and makes the frame's description.
+class TextCode final : private SymbolNames {
+ public:
+  TextCode(const Function& function, const emit::Format& format) : function_(function), format_(format) {
+    // Only these tables refer to the start.
+    const ir::Tables& tables = function.source.tables();
+    if (!tables.locations.empty() || !tables.landing_pads.empty()) mark();
+  }
+
+  Mark mark() {
+    define({SymbolKind::position, mark_count_});
+    return mark_count_++;
+  }
+  void start_block(BlockId block) {
+    if (const u8 align_log2 = function_.blocks[block].align_log2) append(text_, "\t.p2align\t", align_log2, '\n');
+    if (block == function_.entry()) define_labels();
+    if (block != function_.entry() || !function_.labels.empty()) define({SymbolKind::block, block.index});
+  }
+  void mark_block(BlockId block) { block_marks_[block] = mark(); }
+  void add(std::span<const Inst> code) {
+    for (const Inst& inst : code) function_.target.encoder.print(function_, inst, *this, text_);
+  }
+  void add_branch(const Inst& branch, BlockId) { add({&branch, 1}); }
+  void start_frame(bool has_exception_table) {
+    emit::print_frame_start(text_, id_, has_exception_table ? module_[id_].personality : ir::GlobalId());
+  }
+  void add_rule(const emit::FrameRule& rule) { emit::print_frame_rule(text_, rule); }
+  void end_frame() { emit::print_frame_end(text_); }
+
+  emit::Chunk finish(Arena& output) { return {output.copy(std::span(reinterpret_cast<u8*>(text_.data()), text_.size()))}; }
+  Position position(Mark mark) const { return mark; }
+  Position position(BlockId block) const { return block_marks_[block]; }
+  void describe_frame(emit::Data&, Position, bool) {}
+
+ private:
+  void append_name(std::string& out, emit::Symbol symbol) const override {
+    if (symbol.kind == SymbolKind::external) return emit::append_name(out, function_.source.tables().externals[symbol.index]);
+    if (symbol.kind == SymbolKind::label) symbol = {SymbolKind::block, block_of(function_, function_.labels[symbol.index]).index};
+    if (symbol.kind != SymbolKind::global) return emit::append_label(out, id_, symbol);
+    const ir::GlobalId global(symbol.index);
+    if (emit::has_local_alias(module_, format_, module_[global])) return emit::append_second_name(out, global);
+    emit::append_global(out, module_, global);
+  }
+
+  void define(emit::Symbol symbol) {
+    append_name(text_, symbol);
+    text_ += ":\n";
+  }
+
+  void define_labels() {
+    for (u32 i = 0; i < function_.labels.size(); ++i) {
+      if (!function_.labels[i].global) continue;
+      text_ += "\t.set\t";
+      emit::append_global(text_, module_, function_.labels[i].global);
+      text_ += ", ";
+      append_name(text_, {SymbolKind::label, i});
+      text_ += '\n';
+    }
+  }
+
+  const Function& function_;
+  const emit::Format& format_;
+  const ir::Module& module_ = function_.source.module();
+  const ir::GlobalId id_ = function_.source.id();
+  std::string text_;
+  Mark mark_count_ = 0;
+  IdVec<BlockId, Mark> block_marks_{function_.arena(), function_.block_count()};
+};
+
+template <typename Code>
+class Writer {
+ public:
+  Writer(const Function& function, const emit::Format& format, Arena& output)
+      : function_(function), format_(format), output_(output), code_(function, format) {}
+
+  CodeMap write(emit::Fragment& fragment) {
+    const ir::FunctionAttributes& attributes = source_.attributes();
+    has_landing_pads_ = !source_.tables().landing_pads.empty() &&
+                        std::ranges::any_of(function_.order, [&](BlockId block) { return !!blocks_[block].unwinds_to; });
+    if (has_landing_pads_ && !source_.global().personality) fail("a function with a landing pad has no personality");
+    has_frame_description_ = has_landing_pads_ || has_locations_ || attributes.has(ir::attribute::unwind_table) ||
+                             !attributes.has(ir::attribute::no_unwind);
+
+    if (has_frame_description_) code_.start_frame(has_landing_pads_);
+    if (has_locations_) rows_.push_back({0, {}});
+    for (const BlockId block : function_.order) write_block(block);
+    const Mark end = code_.mark();
+    if (has_open_calls_) sites_.push_back({end_of_last_site(), end});
+    if (has_frame_description_) code_.end_frame();
+
+    fragment.function = source_.id();
+    fragment.align_log2 = std::max(block_align_log2_, own_align_log2());
+    fragment.code = code_.finish(output_);
+    fragment.end = code_.position(end);
+    add_tables(fragment);
+    add_unwind_tables(fragment);
+    return has_locations_ ? make_code_map() : CodeMap();
+  }
+
+ private:
+  u8 own_align_log2() const {
+    const ir::Global& global = source_.global();
+    const u8 stated = floor_log2(global.alignment | 1);
+    // Functions in a named section may be meant to stand at fixed intervals.
+    const bool is_exact = global.alignment && !global.section.empty();
+    if (is_exact || global.attributes->has(ir::attribute::optimize_size))
+      return std::max<u8>(stated, floor_log2(format_.machine.code_alignment));
+    return std::max(stated, function_.target.function_align_log2);
+  }
+
+  // Runs of plain instructions go to the Code together.
+  void write_block(BlockId block) {
+    const std::span<const Inst> code = function_.code(block);
+    block_align_log2_ = std::max(block_align_log2_, blocks_[block].align_log2);
+    code_.start_block(block);
+    if (has_locations_ || blocks_[block].is_landing_pad || !function_.jump_tables.empty()) code_.mark_block(block);
+
+    const Inst* run = code.data();
+    const auto end_run = [&](const Inst* end) {
+      if (end != run) code_.add({run, end});
+      run = end;
+    };
+    const Inst* invoke = blocks_[block].unwinds_to ? &last_call(code) : nullptr;
+    for (const Inst& inst : code) {
+      if (inst.opcode < generic::first_target) {
+        end_run(&inst);
+        ++run;
+        write_generic(inst);
+        continue;
+      }
+      if (has_locations_ && inst.location != rows_.back().location) {
+        end_run(&inst);
+        rows_.push_back({code_.mark(), inst.location});
+      }
+      const InstInfo& info = function_.info(inst);
+      if (!info.has(InstInfo::terminator | InstInfo::call | InstInfo::variadic)) continue;
+      if (const BlockId target = direct_target(inst, info)) {
+        end_run(&inst);
+        ++run;
+        code_.add_branch(inst, target);
+      } else if (&inst == invoke) {
+        end_run(&inst);
+        ++run;
+        write_invoke(inst, blocks_[block]);
+      } else if (has_landing_pads_ && !info.has(InstInfo::returns | InstInfo::indirect_jump)) {
+        has_open_calls_ = true;
+      }
+    }
+    end_run(code.data() + code.size());
+  }
+
+  BlockId direct_target(const Inst& inst, const InstInfo& info) const {
+    if (!info.has(InstInfo::terminator) || info.has(InstInfo::variadic | InstInfo::indirect_jump)) return {};
+    for (const Operand& operand : function_.operands(inst))
+      if (operand.kind == OperandKind::block) return BlockId(operand.value);
+    return {};
+  }
+
+  const Inst& last_call(std::span<const Inst> code) const {
+    for (auto inst = code.rbegin(); inst != code.rend(); ++inst)
+      if (function_.info(*inst).has(InstInfo::call)) return *inst;
+    internal_error("a block that unwinds has no call");
+  }
+
+  void write_generic(const Inst& inst) {
+    if (inst.opcode == generic::nop || inst.opcode == generic::entry || inst.opcode == generic::undef) return;
+    if (inst.opcode != generic::unwind) internal_error(function_.info(inst).name, " has no encoding");
+    if (!has_frame_description_) return;
+    const UnwindStep& step = function_.unwind_steps[function_.operands(inst)[0].value];
+    const u16 reg = step.reg == no_reg ? 0 : function_.target.registers.dwarf_numbers[step.reg];
+    code_.add_rule({step.kind, reg, 0, step.offset});
+  }
+
+  Mark end_of_last_site() const { return sites_.empty() ? 0 : sites_.back().end; }
+
+  void write_invoke(const Inst& call, const Block& block) {
+    const bool extends_last = !has_open_calls_ && !sites_.empty() && sites_.back().pad == block.unwinds_to &&
+                              sites_.back().clauses == block.landing_pad;
+    if (!extends_last) {
+      const Mark start = code_.mark();
+      if (has_open_calls_) sites_.push_back({end_of_last_site(), start});
+      sites_.push_back({start, start, block.unwinds_to, block.landing_pad});
+    }
+    code_.add({&call, 1});
+    sites_.back().end = code_.mark();
+    has_open_calls_ = false;
+  }
+
+  // Copies one of the function's tables to the output.
+  template <typename Entries, typename Convert>
+  auto convert_all(const Entries& entries, Convert convert) {
+    using Entry = decltype(convert(*entries.begin()));
+    const std::span<Entry> converted(output_.allocate<Entry>(entries.size()), entries.size());
+    std::transform(entries.begin(), entries.end(), converted.begin(), convert);
+    return std::span<const Entry>(converted);
+  }
+
+  void add_tables(emit::Fragment& fragment) {
+    // Inline assembly may have made a name in the function's arena.
+    fragment.externals = convert_all(source_.tables().externals, [&](std::string_view name) { return output_.copy(name); });
+    fragment.constants = convert_all(function_.constants, [&](const PoolConstant& constant) {
+      return emit::PoolConstant{output_.copy(constant.bytes), constant.alignment};
+    });
+    fragment.jump_tables = convert_all(function_.jump_tables, [&](std::span<BlockId> targets) {
+      return convert_all(targets, [&](BlockId target) { return code_.position(target); });
+    });
+    Vec<emit::LabelDefinition> labels(output_);
+    for (const ir::Label& label : function_.labels)
+      if (label.global) labels.push_back({label.global, code_.position(block_of(function_, label))});
+    fragment.labels = labels;
+  }
+
+  void add_unwind_tables(emit::Fragment& fragment) {
+    if (has_frame_description_) {
+      emit::Data description(arena_, format_);
+      code_.describe_frame(description, fragment.end, has_landing_pads_);
+      fragment.frame_description = description.copy_to(output_);
+    }
+    if (!has_landing_pads_) return;
+    Vec<emit::CallSite> sites(arena_);
+    for (const Site& site : sites_)
+      sites.push_back({code_.position(site.start), code_.position(site.end), site.pad ? code_.position(site.pad) : 0,
+                       site.clauses});
+    emit::Data table(arena_, format_);
+    emit::make_exception_table(table, source_, sites);
+    fragment.exception_table = table.copy_to(output_);
+  }
+
+  CodeMap make_code_map() {
+    for (emit::Row& row : rows_) row.position = code_.position(row.position);
+    const bool first_is_empty = rows_.size() > 1 && rows_[1].position == 0;
+    IdVec<BlockId, Position> block_starts(arena_, function_.block_count());
+    for (const BlockId block : function_.order) block_starts[block] = code_.position(block);
+    return {std::span(rows_).subspan(first_is_empty), block_starts};
+  }
+
+  struct Site {
+    Mark start;
+    Mark end;
+    BlockId pad;
+    u32 clauses = 0;
+  };
+
+  const Function& function_;
+  const emit::Format& format_;
+  Arena& output_;
+  Arena& arena_ = function_.arena();
+  const ir::Function& source_ = function_.source;
+  const IdVec<BlockId, Block>& blocks_ = function_.blocks;
+  const bool has_locations_ = !source_.tables().locations.empty();
+  Code code_;
+  bool has_landing_pads_ = false;
+  bool has_frame_description_ = false;
+  bool has_open_calls_ = false;  // Since the last site, that unwind into the caller.
+  u8 block_align_log2_ = 0;
+  Vec<Site> sites_{arena_};
+  Vec<emit::Row> rows_{arena_};  // With marks for positions.
+};
+
+}  // namespace
+
+CodeMap write_function(const Function& function, const emit::Format& format, Arena& output, emit::Fragment& fragment) {
+  if (format.is_assembly) return Writer<TextCode>(function, format, output).write(fragment);
+  return Writer<ByteCode>(function, format, output).write(fragment);
+}
+
+}  // namespace lathe::machine
