@@ -4,6 +4,7 @@
 // offsets and its fixups as expressions.
 
 #include <algorithm>
+#include <tuple>
 
 #include "emit/names.h"
 #include "emit/object.h"
@@ -92,7 +93,8 @@ class AssemblyWriter {
     out_ += ", ";
     write_name(Object::symbol_of(id));
     out_ += '\n';
-    if (!global.is_emitted() && global.linkage != ir::Linkage::extern_weak) write_directive(".globl", Object::symbol_of(id));
+    if (!global.is_emitted() && global.linkage != ir::Linkage::extern_weak)
+      write_directive(".globl", Object::symbol_of(id));
     flush_if_full();
   }
 
@@ -146,20 +148,23 @@ class AssemblyWriter {
       const SymbolEntry& symbol = object_[id];
       if (symbol.section && !symbol.same_as && !object_[symbol.section].holds_functions) labels_.push_back(id);
     }
-    std::ranges::stable_sort(labels_, {}, [&](SymbolId id) { return std::pair(object_[id].section.index, object_[id].offset); });
+    std::ranges::sort(labels_, {},
+                      [&](SymbolId id) { return std::tuple(object_[id].section.index, object_[id].offset, id.index); });
   }
 
   void write_section_directive(SectionId id) {
     using namespace section_flag;
     const Section& section = object_[id];
     std::string name(section.name);
-    if (const SymbolId owner = section.named_after) append(name, object_[owner].is_private ? "..L" : ".", object_[owner].name);
+    if (const SymbolId owner = section.named_after)
+      append(name, object_[owner].is_private ? "..L" : ".", object_[owner].name);
     out_ += "\n\t.section\t";
     is_plain_name(name) ? append_name(out_, name) : append_string(out_, name);
     out_ += ",\"";
     const std::pair<u64, char> letters[] = {
-        {allocate, 'a'}, {exclude, 'e'}, {section_flag::write, 'w'}, {execute, 'x'}, {merge, 'M'},
-        {strings, 'S'},  {tls, 'T'},     {retain, 'R'},              {object_.format.machine.large_section_flag, 'l'}};
+        {allocate, 'a'}, {exclude, 'e'}, {section_flag::write, 'w'},
+        {execute, 'x'},  {merge, 'M'},   {strings, 'S'},
+        {tls, 'T'},      {retain, 'R'},  {object_.format.machine.large_section_flag, 'l'}};
     for (const auto& [flag, letter] : letters)
       if (section.flags & flag) out_ += letter;
     append(out_, section.group ? "G" : "", "\",%", section_type_name(section.type));

@@ -369,7 +369,8 @@ class ElfWriter {
       }
     });
     if (!has_extended_indices_) return;
-    visit_symbols([&](const SymbolRecord& symbol) { out_.integers(symbol.section >= first_reserved ? symbol.section : 0); });
+    visit_symbols(
+        [&](const SymbolRecord& symbol) { out_.integers(symbol.section >= first_reserved ? symbol.section : 0); });
   }
 
   void write(const SectionHeader& header) {

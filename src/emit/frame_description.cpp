@@ -83,7 +83,8 @@ Chunk make_common_entry(Arena& arena, const Format& format, ir::GlobalId persona
   }
   out.byte(pointer_encoding::relative32);  // Of code.
   encode_rule(out, {FrameRule::Kind::define_cfa, machine.stack_pointer, 0, machine.call_pushes});
-  if (machine.call_pushes) encode_rule(out, {FrameRule::Kind::saved_at, machine.return_address, 0, -machine.call_pushes});
+  if (machine.call_pushes)
+    encode_rule(out, {FrameRule::Kind::saved_at, machine.return_address, 0, -machine.call_pushes});
   finish_entry(out);
   return out.chunk();
 }

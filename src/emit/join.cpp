@@ -184,7 +184,8 @@ class Joiner {
       return object_.add_symbol({.name = "CPI", .offset = offset, .section = section, .is_private = true});
     std::string name;
     append_label(name, function, label);
-    return object_.add_symbol({.name = object_.arena.copy(std::string_view(name)), .offset = offset, .section = section});
+    return object_.add_symbol(
+        {.name = object_.arena.copy(std::string_view(name)), .offset = offset, .section = section});
   }
 
   SymbolId add_constant(GlobalId function, u32 index, const PoolConstant& constant) {
@@ -205,7 +206,8 @@ class Joiner {
     Data table(object_.arena, format_);
     table.bytes.reserve(targets.size() * entry_size);
     table.fixups.reserve(targets.size());
-    for (const Position target : targets) table.field(relative, entry_size, {SymbolKind::position, target}, table.size());
+    for (const Position target : targets)
+      table.field(relative, entry_size, {SymbolKind::position, target}, table.size());
     const u64 offset = object_.append(section, table.chunk(), entry_size, function);
     return add_label(function, {SymbolKind::jump_table, index}, section, offset);
   }

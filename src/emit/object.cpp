@@ -23,7 +23,8 @@ IdType& probe(Vec<IdType>& table, u32 hash, Matches matches) {
 Binding binding_of(const ir::Global& global) {
   using enum ir::Linkage;
   if (global.is_local() || global.kind == ir::GlobalKind::label) return Binding::local;
-  const bool is_strong = global.linkage == external || global.linkage == available_externally || global.linkage == common;
+  const bool is_strong =
+      global.linkage == external || global.linkage == available_externally || global.linkage == common;
   return is_strong ? Binding::global : Binding::weak;
 }
 
@@ -63,7 +64,8 @@ SectionId Object::section(const Section& shape) {
   SectionId& slot = probe(section_index_, hash_section(shape), [&](SectionId id) {
     const Section& other = (*this)[id];
     if (other.name != shape.name || other.group != shape.group) return false;
-    const bool is_alike = other.type == shape.type && other.flags == shape.flags && other.entry_size == shape.entry_size;
+    const bool is_alike =
+        other.type == shape.type && other.flags == shape.flags && other.entry_size == shape.entry_size;
     shares_name |= !is_alike;
     return is_alike && other.holds_functions == shape.holds_functions;
   });
@@ -131,7 +133,8 @@ void Object::resolve(Fixup& fixup, ir::GlobalId function) {
     target.kind = SymbolKind::numbered;
     if (symbols[target.index].is_private && !format.is_assembly) bypass_symbol(fixup);
   }
-  (target.kind == SymbolKind::section ? sections[target.index].is_referenced : symbols[target.index].is_referenced) = true;
+  (target.kind == SymbolKind::section ? sections[target.index].is_referenced : symbols[target.index].is_referenced) =
+      true;
 }
 
 void Object::bypass_symbol(Fixup& fixup) {

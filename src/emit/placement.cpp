@@ -31,8 +31,8 @@ constexpr Kind early_constructors{".preinit_array", {}, preinit_array, allocate 
 constexpr Kind notes{".note", {}, note, allocate};
 
 // A section that the input names takes its attributes from one of these, if it is that or a part of it.
-constexpr const Kind* kinds_known_by_name[] = {&text,         &data,        &zeros,       &thread_data, &thread_zeros,
-                                               &constructors, &destructors, &early_constructors, &notes};
+constexpr const Kind* kinds_known_by_name[] = {
+    &text, &data, &zeros, &thread_data, &thread_zeros, &constructors, &destructors, &early_constructors, &notes};
 
 bool is_zero(u8 byte) { return byte == 0; }
 
@@ -46,7 +46,8 @@ const Kind& kind_of_variable(const ir::Global& global, RelocationModel model) {
   if (global.tls != ir::TlsModel::none) return needs_no_bytes ? thread_zeros : thread_data;
   if (!global.is_constant) return needs_no_bytes ? zeros : data;
   const auto is_absolute = [](const ir::Initializer::Address& address) { return !address.minus; };
-  const bool loader_writes = model == RelocationModel::pic && std::ranges::any_of(global.initializer.addresses, is_absolute);
+  const bool loader_writes =
+      model == RelocationModel::pic && std::ranges::any_of(global.initializer.addresses, is_absolute);
   return loader_writes ? relocated : read_only;
 }
 
@@ -144,7 +145,8 @@ Section Placement::mergeable_strings(u32 character_size, u64 alignment) {
 
 SectionId Placement::for_constant(u64 size, u64 alignment) {
   constexpr std::string_view names[] = {".rodata.cst4", ".rodata.cst8", ".rodata.cst16", ".rodata.cst32"};
-  if (size < 4 || size > 32 || !std::has_single_bit(size) || alignment > size) return object_.section(read_only.shape());
+  if (size < 4 || size > 32 || !std::has_single_bit(size) || alignment > size)
+    return object_.section(read_only.shape());
   return object_.section({names[floor_log2(size) - 2], progbits, allocate | merge, static_cast<u32>(size)});
 }
 

@@ -21,7 +21,9 @@ using emit::SymbolKind;
 using Mark = u32;  // The first, 0, is the function's start.
 
 // A label whose block has gone stands for the function's start.
-BlockId block_of(const Function& function, const ir::Label& label) { return label.block ? label.block : function.entry(); }
+BlockId block_of(const Function& function, const ir::Label& label) {
+  return label.block ? label.block : function.entry();
+}
 
 class ByteCode {
  public:
@@ -53,7 +55,8 @@ class ByteCode {
     relaxer_.fill(bytes_, code.fixups, code.bytes);
     for (Fixup& fixup : code.fixups) {
       emit::Symbol& symbol = fixup.symbol;
-      if (symbol.kind == SymbolKind::label) symbol = {SymbolKind::block, block_of(function_, function_.labels[symbol.index]).index};
+      if (symbol.kind == SymbolKind::label)
+        symbol = {SymbolKind::block, block_of(function_, function_.labels[symbol.index]).index};
       if (symbol.kind == SymbolKind::block) symbol = {SymbolKind::position, position(BlockId(symbol.index))};
     }
     return code;
@@ -105,15 +108,19 @@ class TextCode final : private SymbolNames {
   void add_rule(const emit::FrameRule& rule) { emit::print_frame_rule(text_, rule); }
   void end_frame() { emit::print_frame_end(text_); }
 
-  emit::Chunk finish(Arena& output) { return {output.copy(std::span(reinterpret_cast<u8*>(text_.data()), text_.size()))}; }
+  emit::Chunk finish(Arena& output) {
+    return {output.copy(std::span(reinterpret_cast<u8*>(text_.data()), text_.size()))};
+  }
   Position position(Mark mark) const { return mark; }
   Position position(BlockId block) const { return block_marks_[block]; }
   void describe_frame(emit::Data&, Position, bool) {}
 
  private:
   void append_name(std::string& out, emit::Symbol symbol) const override {
-    if (symbol.kind == SymbolKind::external) return emit::append_name(out, function_.source.tables().externals[symbol.index]);
-    if (symbol.kind == SymbolKind::label) symbol = {SymbolKind::block, block_of(function_, function_.labels[symbol.index]).index};
+    if (symbol.kind == SymbolKind::external)
+      return emit::append_name(out, function_.source.tables().externals[symbol.index]);
+    if (symbol.kind == SymbolKind::label)
+      symbol = {SymbolKind::block, block_of(function_, function_.labels[symbol.index]).index};
     if (symbol.kind != SymbolKind::global) return emit::append_label(out, id_, symbol);
     const ir::GlobalId global(symbol.index);
     if (emit::has_local_alias(module_, format_, module_[global])) return emit::append_second_name(out, global);
@@ -153,8 +160,9 @@ class Writer {
 
   CodeMap write(emit::Fragment& fragment) {
     const ir::FunctionAttributes& attributes = source_.attributes();
-    has_landing_pads_ = !source_.tables().landing_pads.empty() &&
-                        std::ranges::any_of(function_.order, [&](BlockId block) { return !!blocks_[block].unwinds_to; });
+    has_landing_pads_ =
+        !source_.tables().landing_pads.empty() &&
+        std::ranges::any_of(function_.order, [&](BlockId block) { return !!blocks_[block].unwinds_to; });
     if (has_landing_pads_ && !source_.global().personality) fail("a function with a landing pad has no personality");
     has_frame_description_ = has_landing_pads_ || has_locations_ || attributes.has(ir::attribute::unwind_table) ||
                              !attributes.has(ir::attribute::no_unwind);
@@ -246,7 +254,8 @@ class Writer {
     if (!has_frame_description_) return;
     const UnwindStep& step = function_.unwind_steps[function_.operands(inst)[0].value];
     const u16 reg = step.reg == no_reg ? 0 : function_.target.registers.dwarf_numbers[step.reg];
-    code_.add_rule({step.kind, reg, 0, step.offset});
+    static_assert(u8(UnwindStep::Kind::restore_state) == u8(emit::FrameRule::Kind::restore_state));
+    code_.add_rule({static_cast<emit::FrameRule::Kind>(step.kind), reg, 0, step.offset});
   }
 
   Mark end_of_last_site() const { return sites_.empty() ? 0 : sites_.back().end; }
@@ -275,7 +284,8 @@ class Writer {
 
   void add_tables(emit::Fragment& fragment) {
     // Inline assembly may have made a name in the function's arena.
-    fragment.externals = convert_all(source_.tables().externals, [&](std::string_view name) { return output_.copy(name); });
+    fragment.externals =
+        convert_all(source_.tables().externals, [&](std::string_view name) { return output_.copy(name); });
     fragment.constants = convert_all(function_.constants, [&](const PoolConstant& constant) {
       return emit::PoolConstant{output_.copy(constant.bytes), constant.alignment};
     });

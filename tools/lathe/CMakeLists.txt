@@ -1,7 +1,4 @@
 file(GLOB command_sources CONFIGURE_DEPENDS *.cpp)
-if(NOT command_sources)
-  return()
-endif()
 
 add_executable(lathe ${command_sources})
 set_target_properties(lathe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})

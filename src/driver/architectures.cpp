@@ -1,0 +1,45 @@
+#include "driver/architectures.h"
+
+#include <algorithm>
+
+#include "support/error.h"
+#include "target/x86_64/target.h"
+
+namespace lathe::driver {
+namespace {
+
+constexpr const machine::Architecture* all[] = {&x86_64::architecture};
+
+// How a later part of a triple starts, and what it then asks for.
+constexpr std::pair<std::string_view, std::string_view> refused_systems[] = {
+    {"darwin", "Mach-O objects"}, {"macos", "Mach-O objects"},   {"ios", "Mach-O objects"},
+    {"tvos", "Mach-O objects"},   {"watchos", "Mach-O objects"}, {"xros", "Mach-O objects"},
+    {"macho", "Mach-O objects"},  {"windows", "COFF objects"},   {"win32", "COFF objects"},
+    {"mingw", "COFF objects"},    {"cygwin", "COFF objects"},    {"uefi", "COFF objects"},
+    {"coff", "COFF objects"},     {"aix", "XCOFF objects"},      {"gnux32", "the x32 ABI"},
+    {"muslx32", "the x32 ABI"},
+};
+
+void check_system(std::string_view triple) {
+  for (size_t dash = triple.find('-'); dash != triple.npos; dash = triple.find('-', dash + 1))
+    for (const auto& [start, feature] : refused_systems)
+      if (triple.substr(dash + 1).starts_with(start)) unsupported(feature, ", for the triple '", triple, "'");
+}
+
+}  // namespace
+
+std::span<const machine::Architecture* const> architectures() { return all; }
+
+const machine::Architecture& find_architecture(std::string_view triple, std::string_view name) {
+  check_system(triple);
+  if (name.empty()) name = triple.substr(0, triple.find('-'));
+  if (name.empty() || name == "unknown") return *all[0];
+  std::string known;
+  for (const machine::Architecture* architecture : all) {
+    if (name == architecture->name || std::ranges::count(architecture->triple_names, name)) return *architecture;
+    append(known, known.empty() ? "" : ", ", architecture->name);
+  }
+  unsupported("the architecture '", name, "'; Lathe has ", known);
+}
+
+}  // namespace lathe::driver

@@ -1,0 +1,140 @@
+#include "driver/compilation.h"
+
+#include <unordered_map>
+
+#include "driver/architectures.h"
+#include "driver/system_assembler.h"
+#include "emit/join.h"
+#include "machine/encoder.h"
+
+namespace lathe::driver {
+
+void Compilation::compile(std::string_view input, emit::Output& output) {
+  open(input);
+  list_functions();
+  if (options_.file_type == FileType::ir) {
+    write_ir(output);
+  } else {
+    choose_targets();
+    options_.file_type == FileType::object ? write_object(output) : write_code(true, output);
+  }
+  if (options_.statistics) log_.write(report_.describe_statistics());
+  if (options_.time_passes) log_.write(report_.describe_times(pass_names()));
+}
+
+const machine::Architecture& Compilation::architecture_for(std::string_view triple) const {
+  return find_architecture(options_.triple.empty() ? triple : options_.triple, options_.architecture);
+}
+
+std::string_view Compilation::default_layout(std::string_view triple) const {
+  return architecture_for(triple).data_layout;
+}
+
+void Compilation::open(std::string_view input) {
+  const Timer timer(options_.time_passes, report_.open_seconds);
+  try {
+    reader_ = read::open_module(input, *this, module_);
+  } catch (const Error&) {
+    // A module for another system may well hold what Lathe cannot read, but then the system is the thing to name.
+    if (options_.file_type != FileType::ir) architecture_for(module_.triple);
+    throw;
+  }
+}
+
+void Compilation::list_functions() {
+  for (const ir::GlobalId id : module_.global_ids()) {
+    const ir::Global& global = module_[id];
+    const bool is_wanted = options_.file_type == FileType::ir ? global.is_defined : global.is_emitted();
+    if (global.kind != ir::GlobalKind::function || !is_wanted) continue;
+    functions_.push_back(id);
+    sizes_.push_back(reader_->body_size(id));
+  }
+  targets_.resize(functions_.size());
+  fragments_.resize(functions_.size());
+}
+
+void Compilation::choose_targets() {
+  architecture_ = &architecture_for(module_.triple);
+  const ir::DataLayout& layout = module_.types.layout;
+  if (module_.pointer_type.store_size() != architecture_->machine.pointer_size ||
+      layout.is_big_endian() != architecture_->machine.is_big_endian)
+    fail("the data layout '", layout.description(), "' does not suit ", architecture_->name);
+
+  target_cache_ = architecture_->make_targets();
+  std::unordered_map<const ir::FunctionAttributes*, const machine::Target*> chosen;
+  for (u32 job = 0; job < functions_.size(); ++job) {
+    const ir::FunctionAttributes* own = module_[functions_[job]].attributes;
+    const machine::Target*& target = chosen[own];
+    if (!target) {
+      const std::string_view comma = own->features.empty() || options_.features.empty() ? "" : ",";
+      target = &target_cache_->get(own->cpu.empty() ? options_.cpu : own->cpu,
+                                   concat(own->features, comma, options_.features));
+    }
+    targets_[job] = target;
+  }
+}
+
+void Compilation::run(u32 job, u32 number) {
+  Worker& worker = workers_[number];
+  worker.scratch.reset();
+  const Context context{options_, *reader_, format_ ? &*format_ : nullptr, log_};
+  try {
+    Unit unit{context, targets_[job], worker.output, fragments_[job], {module_, functions_[job], worker.scratch}};
+    run_pipeline(unit, worker.report);
+    if (!format_) printed_[job] = ir::print_function(unit.ir);
+  } catch (Error& error) {
+    if (error.function.empty()) error.function = module_[functions_[job]].name;
+    throw;
+  }
+}
+
+void Compilation::compile_functions() {
+  // One thread prints in order, and has printed all it could if a later pass crashes.
+  const u32 threads = useful_threads(sizes_, options_.prints() ? 1 : options_.threads);
+  workers_ = std::make_unique<Worker[]>(threads);
+  run_jobs(*this, sizes_, threads);
+  report_.statistics = {.threads = threads};
+  for (u32 i = 0; i < threads; ++i) report_.add(workers_[i].report);
+}
+
+void Compilation::write_ir(emit::Output& output) {
+  printed_.resize(functions_.size());
+  compile_functions();
+  const Timer timer(options_.time_passes, report_.output_seconds);
+  output.write(ir::print_module(module_, printed_));
+}
+
+void Compilation::write_code(bool as_assembly, emit::Output& output) {
+  const bool must_assemble = !as_assembly && module_.assembly.find_first_not_of(" \t\n") != std::string::npos;
+  if (must_assemble && !architecture_->assemble_module) throw machine::NeedsAssembler("module assembly");
+  object_.reset();
+  format_.emplace(emit::Format{architecture_->machine, as_assembly, options_.function_sections, options_.data_sections,
+                               options_.relocation_model, options_.code_model});
+  compile_functions();
+  {
+    const Timer timer(options_.time_passes, report_.join_seconds);
+    object_.emplace(module_, *format_);
+    if (must_assemble) architecture_->assemble_module(*object_);
+    emit::join(*object_, fragments_);
+  }
+  report_.statistics.sections = object_->sections.size();
+  if (!as_assembly)
+    for (const emit::Fragment& fragment : fragments_) report_.statistics.code_bytes += fragment.end;
+
+  const Timer timer(options_.time_passes, report_.output_seconds);
+  as_assembly ? emit::write_assembly(*object_, output) : emit::write_elf(*object_, output);
+}
+
+void Compilation::write_object(emit::Output& output) {
+  try {
+    write_code(false, output);
+  } catch (const machine::NeedsAssembler& reason) {
+    if (options_.statistics) log_.write(concat("The system's assembler is needed for: ", reason.message, '\n'));
+    fragments_.assign(functions_.size(), {});
+    SystemAssembler assembler(architecture_->assembler, reason.message);
+    write_code(true, assembler.source());
+    assembler.run(output);
+  }
+}
+
+}  // namespace lathe::driver

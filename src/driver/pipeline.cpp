@@ -1,0 +1,128 @@
+#include "driver/pipeline.h"
+
+#include <algorithm>
+
+#include "ir/printer.h"
+#include "ir/verifier.h"
+#include "legalize/stack_protector.h"
+#include "machine/dump.h"
+#include "machine/verify.h"
+#include "regalloc/regalloc.h"
+#include "support/error.h"
+
+namespace lathe::driver {
+namespace {
+
+// What a pass leaves behind, which says how to print and verify it.
+enum class Stage : u8 { portable_ir, target_ir, ssa, allocated, laid_out, lowered, written };
+
+struct Pass {
+  std::string_view name;
+  u32 lowest_level;
+  Stage leaves;
+  void (*run)(Unit& unit);
+};
+
+void select(Unit& unit) {
+  const Options& options = unit.context.options;
+  const machine::Options choices{
+      .optimize = unit.level > 0,
+      .relocation_model = options.relocation_model,
+      .code_model = options.code_model,
+      .frame_pointer = std::max(options.frame_pointer, unit.ir.attributes().frame_pointer),
+  };
+  unit.target->selector.select(unit.machine.emplace(unit.ir, *unit.target, choices));
+}
+
+void allocate(Unit& unit) {
+  (unit.level == 0 ? regalloc::allocate_fast : regalloc::allocate_global)(*unit.machine, unit.context.options.verify);
+}
+
+void write(Unit& unit) {
+  unit.code_map = machine::write_function(*unit.machine, *unit.context.format, unit.output, unit.fragment);
+}
+
+// clang-format off
+constexpr Pass passes[] = {
+    // name         -O  leaves
+    {"read",         0, Stage::portable_ir, [](Unit& u) { u.context.reader.read_body(u.ir, u.mode()); }},
+    {"protect",      0, Stage::target_ir,   [](Unit& u) { legalize::protect_stack(u.ir, u.mode()); }},
+    {"legalize",     0, Stage::target_ir,   [](Unit& u) { legalize::legalize(u.ir, u.target->legality, u.mode()); }},
+    {"select",       0, Stage::ssa,         select},
+    {"allocate",     0, Stage::allocated,   allocate},
+    {"frame",        0, Stage::lowered,     [](Unit& u) { u.target->frames.lower(*u.machine); }},
+    {"write",        0, Stage::written,     write},
+};
+// clang-format on
+static_assert(std::ranges::is_sorted(passes, {}, &Pass::leaves));
+static_assert(std::size(passes) <= Report::most_passes);
+
+bool is_listed(const std::vector<std::string>& names, std::string_view name) { return std::ranges::count(names, name); }
+
+void print(const Unit& unit, const Pass& pass) {
+  const Options& options = unit.context.options;
+  const std::string_view name = unit.ir.global().name;
+  if (!options.print_after_all && !is_listed(options.print_after, pass.name)) return;
+  if (!options.print_functions.empty() && !is_listed(options.print_functions, name)) return;
+  const std::string text = unit.machine ? machine::dump(*unit.machine) : ir::print_function(unit.ir).text;
+  unit.context.log.write(concat("; *** After ", pass.name, " on ", name, " ***\n", text, '\n'));
+}
+
+void verify(const Unit& unit, const Pass& pass) {
+  try {
+    switch (pass.leaves) {
+      case Stage::portable_ir:
+      case Stage::target_ir: return ir::verify(unit.ir);
+      case Stage::ssa: return machine::verify(*unit.machine, machine::Form::ssa);
+      case Stage::allocated: return machine::verify(*unit.machine, machine::Form::allocated);
+      case Stage::laid_out: return machine::verify(*unit.machine, machine::Form::laid_out);
+      case Stage::lowered: return machine::verify(*unit.machine, machine::Form::lowered);
+      case Stage::written: return;
+    }
+  } catch (Error& error) {
+    error.message.insert(std::min(error.message.find('\n'), error.message.size()), concat(" (after ", pass.name, ')'));
+    throw;
+  }
+}
+
+void count(const Unit& unit, const Pass& pass, Statistics& statistics) {
+  if (&pass == passes) {
+    ++statistics.functions;
+    statistics.blocks += unit.ir.order.size();
+    for (const ir::Inst& inst : unit.ir.insts) statistics.instructions += !inst.has(ir::OpInfo::leaf);
+  }
+  if (pass.run != allocate && pass.run != write) return;
+  for (const ir::BlockId block : unit.machine->order) {
+    for (const machine::Inst& inst : unit.machine->code(block)) {
+      statistics.moves += inst.opcode == machine::generic::move;
+      statistics.spills += inst.opcode == machine::generic::spill;
+      statistics.reloads += inst.opcode == machine::generic::reload;
+      statistics.machine_instructions += pass.run == write && inst.opcode >= machine::generic::first_target;
+    }
+  }
+}
+
+}  // namespace
+
+void run_pipeline(Unit& unit, Report& report) {
+  const Options& options = unit.context.options;
+  for (const Pass& pass : passes) {
+    if (!unit.target && pass.leaves != Stage::portable_ir) break;
+    if (unit.level < pass.lowest_level) continue;
+    {
+      const Timer timer(options.time_passes, report.pass_seconds[&pass - passes]);
+      pass.run(unit);
+    }
+    if (options.prints() && pass.leaves != Stage::written) print(unit, pass);
+    if (options.statistics) count(unit, pass, report.statistics);
+    if (options.verify) verify(unit, pass);
+  }
+}
+
+std::vector<std::string_view> pass_names() {
+  std::vector<std::string_view> names;
+  for (const Pass& pass : passes) names.push_back(pass.name);
+  return names;
+}
+
+}  // namespace lathe::driver

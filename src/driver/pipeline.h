@@ -1,0 +1,42 @@
+// Takes one function from the input's bytes to a fragment of the output. The passes are a table in pipeline.cpp.
+#pragma once
+
+#include <optional>
+
+#include "driver/options.h"
+#include "driver/report.h"
+#include "emit/output.h"
+#include "machine/target.h"
+#include "machine/write.h"
+#include "read/reader.h"
+
+namespace lathe::driver {
+
+// What all functions share, and none changes.
+struct Context {
+  const Options& options;
+  const read::Reader& reader;
+  const emit::Format* format;  // Null if the output is IR.
+  emit::Output& log;
+};
+
+// One function on its way through.
+struct Unit {
+  const Context& context;
+  const machine::Target* target;  // Null if the output is IR.
+  Arena& output;                  // For the fragment's contents.
+  emit::Fragment& fragment;
+  ir::Function ir;
+  u32 level = ir.attributes().has(ir::attribute::optimize_none) ? 0 : context.options.level;
+  std::optional<machine::Function> machine;
+  machine::CodeMap code_map;
+
+  ir::Builder::Mode mode() const { return level == 0 ? ir::Builder::Mode::verbatim : ir::Builder::Mode::optimize; }
+};
+
+// If the output is IR, stops before legalisation and leaves the result in `unit.ir`.
+void run_pipeline(Unit& unit, Report& report);
+
+std::vector<std::string_view> pass_names();
+
+}  // namespace lathe::driver

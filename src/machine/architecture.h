@@ -1,0 +1,33 @@
+// What the driver knows about a target before it has seen any function's CPU features.
+#pragma once
+
+#include <memory>
+
+#include "emit/format.h"
+#include "machine/target.h"
+
+namespace lathe::emit {
+class Object;
+}
+
+namespace lathe::machine {
+
+// Owns one Target for each distinct set of features. It is asked before the workers start.
+class TargetCache {
+ public:
+  virtual ~TargetCache() = default;
+  virtual const Target& get(std::string_view cpu, std::string_view features) = 0;
+};
+
+struct Architecture {
+  std::string_view name;                           // As -march takes it.
+  std::span<const std::string_view> triple_names;  // What a triple may start with.
+  std::string_view data_layout;                    // For a module that states none.
+  const emit::Machine& machine;
+  std::unique_ptr<TargetCache> (*make_targets)();
+  // Adds the module's own assembly to an object, or throws NeedsAssembler. Null if it always would.
+  void (*assemble_module)(emit::Object& object) = nullptr;
+  std::span<const char* const> assembler;  // The command that runs the system's assembler.
+};
+
+}  // namespace lathe::machine
