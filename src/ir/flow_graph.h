@@ -29,6 +29,8 @@ class FlowGraph {
   bool is_reachable(BlockId block) const { return position(block) != unreachable; }
   bool has_cycle() const { return has_cycle_; }
   std::span<const BlockId> successors(BlockId block) const { return neighbours_[nodes_[block].successors]; }
+  // Edges are numbered block after block, in `order`.
+  u32 first_edge(BlockId block) const { return nodes_[block].successors.start; }
   // In reverse post-order, and then in the order of their edges.
   std::span<const BlockId> predecessors(BlockId block) const { return neighbours_[nodes_[block].predecessors]; }
 

@@ -11,7 +11,7 @@
 //
 // Needs: machine SSA. Leaves: what regalloc.h says, block frequencies, and an order in which loops are contiguous.
 
-#include "machine/frequency.h"
+#include "analysis/frequencies.h"
 #include "regalloc/boundaries.h"
 #include "regalloc/checker.h"
 #include "regalloc/edge_writer.h"
@@ -183,12 +183,21 @@ class GlobalAllocator {
   Vec<EdgeMove> moves_;
 };
 
+void set_frequencies(Function& function, const ir::FlowGraph& graph, const analysis::Loops& loops) {
+  Vec<float> probabilities(function.arena());
+  probabilities.reserve(function.edge_pool.size());
+  for (const BlockId block : graph.order())
+    for (const Edge& edge : function.edges(block)) probabilities.push_back(edge.probability);
+  const analysis::Frequencies frequencies = analysis::estimate_frequencies(graph, loops, probabilities);
+  for (const BlockId block : graph.order()) function.blocks[block].frequency = frequencies[block];
+}
+
 }  // namespace
 
 void allocate_global(Function& function, bool check) {
   const ir::FlowGraph graph(function);
   const analysis::Loops loops(graph);
-  machine::estimate_frequencies(function, loops);
+  set_frequencies(function, graph, loops);
   Context context(function);
   Liveness liveness(context, graph, loops);
   // So much is live for so long that nearly all of it would be in memory anyway.

@@ -1,0 +1,15 @@
+// The passes over the IR that -O1 and above run. Each needs valid SSA and leaves it.
+#pragma once
+
+#include "ir/function.h"
+
+namespace lathe::opt {
+
+// Gives a block that ends in a tail call its own return, and turns a branch on `a && b` or `a || b` into two.
+void split_branches(ir::Function& function);
+// Weighs the edges of the blocks for which the input gave no weights.
+void predict_branches(ir::Function& function);
+// Moves floating instructions out of loops and into colder blocks, and drops the dead.
+void place_code(ir::Function& function);
+
+}  // namespace lathe::opt
