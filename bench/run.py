@@ -1,0 +1,154 @@
+#!/usr/bin/env python3
+"""Measures Lathe against llc on real programs: compile time, compiler memory, run time and code size.
+
+The programs in bench/programs are drivers for libraries that come from Debian's packages. Their IR is made once, by
+clang or rustc at the level being measured, and cached outside the checkout.
+"""
+
+import argparse
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from dataclasses import astuple, dataclass
+from hashlib import sha1
+from pathlib import Path
+from statistics import geometric_mean, median
+
+ROOT = Path(__file__).resolve().parent.parent
+PROGRAMS = ROOT / "bench" / "programs"
+CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "lathe" / "bench"
+
+Command = list[str | Path]
+
+
+@dataclass(frozen=True)
+class Ratios:
+    speedup: float  # llc's compile time over Lathe's
+    memory: float  # these three: Lathe's over llc's
+    runtime: float
+    size: float
+
+    def __str__(self) -> str:
+        return f"{self.speedup:8.1f}x {self.memory:7.3f} {self.runtime:9.3f} {self.size:6.3f}"
+
+
+def output_of(command: Command) -> bytes:
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
+
+
+def cpu_seconds(command: Command) -> float:
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as child:
+        _, status, usage = os.wait4(child.pid, 0)
+        child.returncode = os.waitstatus_to_exitcode(status)
+    if child.returncode != 0:
+        raise subprocess.CalledProcessError(child.returncode, command)
+    return usage.ru_utime + usage.ru_stime
+
+
+def race(ours: Command, theirs: Command, pairs: int) -> tuple[float, float]:
+    """Returns their time, and the median of ours over theirs. Alternating runs cancel most of a machine's noise."""
+    laps = [(cpu_seconds(ours), cpu_seconds(theirs)) for _ in range(pairs)]
+    return median(lap[1] for lap in laps), median(lap[0] / lap[1] for lap in laps)
+
+
+def peak_kilobytes(command: Command, scratch: Path) -> int:
+    """Through time(1), because a child forked from Python starts at Python's size."""
+    output_of(["/usr/bin/time", "-f", "%M", "-o", scratch / "peak", *command])
+    return int((scratch / "peak").read_text())
+
+
+def code_bytes(object_file: Path) -> int:
+    rows = (line.split() for line in output_of(["llvm-size-22", "-A", object_file]).decode().splitlines())
+    return sum(int(row[1]) for row in rows if row and row[0].startswith(".text"))
+
+
+def gcc_sources() -> Path:
+    """Debian ships zlib's source inside GCC's."""
+    folder = CACHE / "gcc"
+    if not folder.exists():
+        CACHE.mkdir(parents=True, exist_ok=True)
+        partial = tempfile.mkdtemp(dir=CACHE)
+        archive = next(Path("/usr/src/gcc-12").glob("gcc-12*.tar.xz"))
+        output_of(["tar", "xf", archive, "-C", partial, "--strip-components=1", "--wildcards",
+                   "--no-wildcards-match-slash", "*/zlib", "*/libdecnumber"])
+        Path(partial).rename(folder)
+    return folder
+
+
+def directive(program: Path, key: str) -> list[str]:
+    """A program's opening comments may name more `sources:` and `flags:`."""
+    lines = re.findall(rf"^// {key}: (.*)", program.read_text(), re.MULTILINE)
+    return [word.replace("{gcc}", str(gcc_sources())) for line in lines for word in line.split()]
+
+
+def bitcode(program: Path, level: str, debug: bool, scratch: Path) -> Path:
+    digest = sha1(program.read_bytes() + (PROGRAMS / "workload.h").read_bytes()).hexdigest()[:8]
+    cached = CACHE / f"{program.stem}-{level}{'-g' if debug else ''}-{digest}.bc"
+    if cached.exists():
+        return cached
+    flags = [*directive(program, "flags"), *(["-g"] if debug else [])]
+    module = scratch / "module.bc"
+    if program.suffix == ".rs":
+        output_of(["rustc", "--edition=2021", "--crate-name=program", "-Clto=fat", "-Ccodegen-units=1", *flags,
+                   f"-Copt-level={level[1]}", "--out-dir", scratch, "--emit=llvm-bc,link", program])
+        output_of(["opt-22", *([] if debug else ["-strip-debug"]), scratch / "program.bc", "-o", module])
+    else:
+        parts = []
+        for index, unit in enumerate([str(program), *directive(program, "sources")]):
+            parts.append(scratch / f"{index}.bc")
+            # Whether to fuse a multiply and an add is each back end's choice, and the outputs must be equal.
+            output_of(["clang-22", f"-{level}", "-ffp-contract=off", "-w", "-c", "-emit-llvm", *flags, unit,
+                       "-o", parts[-1]])
+        output_of(["llvm-link-22", *parts, "-o", module])
+    CACHE.mkdir(parents=True, exist_ok=True)
+    return Path(shutil.move(module, cached))
+
+
+def measure(program: Path, level: str, options: argparse.Namespace, scratch: Path) -> Ratios:
+    module = bitcode(program, level, options.debug, scratch)
+    objects = [scratch / "lathe.o", scratch / "llc.o"]
+    compilers: list[Command] = [[tool, f"-{level}", "-filetype=obj", "-relocation-model=pic", module, "-o", out]
+                                for tool, out in zip([options.lathe, "llc-22"], objects)]
+    llc_seconds, compile_ratio = race(compilers[0], compilers[1], 3)
+
+    for out in objects:
+        output_of(["g++", out, "-o", out.with_suffix(""), "-latomic"])
+    runs: list[Command] = [[out.with_suffix(""), "1" if level == "O0" else "3"] for out in objects]
+    if output_of(runs[0]) != output_of(runs[1]):
+        sys.exit(f"{program.stem} -{level}: Lathe's code and llc's print different things")
+
+    ratios = Ratios(1 / compile_ratio,
+                    peak_kilobytes(compilers[0], scratch) / peak_kilobytes(compilers[1], scratch),
+                    race(runs[0], runs[1], 5 if level == "O0" else 15)[1],
+                    code_bytes(objects[0]) / code_bytes(objects[1]))
+    print(f"{program.stem:<15} {llc_seconds * 1e3:7.0f} {llc_seconds * compile_ratio * 1e3:9.1f} {ratios}", flush=True)
+    return ratios
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("names", nargs="*", help="the programs to measure; all by default")
+    parser.add_argument("--lathe", default=ROOT / "build" / "lathe", type=Path)
+    parser.add_argument("--level", action="append", choices=["O0", "O2"], help="both by default")
+    parser.add_argument("--debug", action="store_true", help="the front end gets -g")
+    options = parser.parse_args()
+
+    programs = {path.stem: path for path in sorted(PROGRAMS.iterdir()) if path.suffix in (".c", ".cpp", ".rs")}
+    if unknown := set(options.names) - set(programs):
+        parser.error(f"no program is called {min(unknown)}; there are {', '.join(programs)}")
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})  # Children inherit the one core.
+    for level in options.level or ["O0", "O2"]:
+        print(f"-{level:<14}  llc ms  Lathe ms  speed-up  memory  run time   size")
+        with tempfile.TemporaryDirectory() as scratch:
+            rows = [measure(programs[name], level, options, Path(scratch)) for name in options.names or programs]
+        print(f"{'geometric mean':<33} {Ratios(*map(geometric_mean, zip(*map(astuple, rows))))}\n")
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (subprocess.CalledProcessError, FileNotFoundError) as error:
+        sys.exit(f"bench: {error}")
