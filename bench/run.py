@@ -45,7 +45,7 @@ def cpu_seconds(command: Command) -> float:
         child.returncode = os.waitstatus_to_exitcode(status)
     if child.returncode != 0:
         raise subprocess.CalledProcessError(child.returncode, command)
-    return usage.ru_utime + usage.ru_stime
+    return float(usage.ru_utime + usage.ru_stime)
 
 
 def race(ours: Command, theirs: Command, pairs: int) -> tuple[float, float]:

@@ -40,6 +40,12 @@ RegSet Function::clobbers(const Inst& inst) const {
   return regs;
 }
 
+bool Function::may_branch(const Inst& inst) const {
+  if (!info(inst).has(InstInfo::variadic) || info(inst).has(InstInfo::terminator))
+    return info(inst).has(InstInfo::terminator);
+  return std::ranges::find(operands(inst), OperandKind::block, &Operand::kind) != operands(inst).end();
+}
+
 Operand Function::make_immediate(i64 number) {
   if (fits_signed(number, 32)) return Operand::immediate(static_cast<i32>(number));
   wide_immediates.push_back(number);

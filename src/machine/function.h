@@ -120,6 +120,8 @@ class Function {
   std::span<Operand> operands(const Inst& inst) { return operand_pool[Slice{inst.first_operand, inst.operand_count}]; }
   Operands operands(const Inst& inst) const { return operand_pool[Slice{inst.first_operand, inst.operand_count}]; }
   RegSet clobbers(const Inst& inst) const;
+  // Whether control may leave the block at this instruction, so that nothing can be put after it.
+  bool may_branch(const Inst& inst) const;
   i64 immediate(const Operand& operand) const {
     return operand.kind == OperandKind::immediate ? operand.number() : wide_immediates[operand.value];
   }

@@ -19,7 +19,7 @@ class Layout {
     for (const BlockId block : function.order) {
       const std::optional<Branch> branch = branches_.analyze(function, function.code(block));
       Node& node = nodes_[block];
-      node.is_plain = branch && branch->taken;
+      node.is_plain = branch && branch->otherwise;
       if (node.is_plain) node.branch = *branch;
     }
   }
@@ -57,8 +57,8 @@ class Layout {
       if (!node.is_plain || node.branch.condition || function_.edges(block).size() != 1) continue;
       const auto body = branches_.remove(function_, function_.code(block));
       if (!std::ranges::all_of(body, [](const Inst& inst) { return inst.opcode <= generic::undef; })) continue;
-      const BlockId further = nodes_[node.branch.taken].forwards_to;
-      node.forwards_to = further ? further : node.branch.taken;
+      const BlockId further = nodes_[node.branch.otherwise].forwards_to;
+      node.forwards_to = further ? further : node.branch.otherwise;
       any = true;
     }
     if (!any) return;
@@ -72,9 +72,10 @@ class Layout {
   void forward_branches(BlockId block) {
     Branch& branch = nodes_[block].branch;
     const std::span<Edge> edges = function_.edges(block);
-    if (!nodes_[block].is_plain ||
-        edges.size() != 1U + branch.condition.has_value() + bool(function_.blocks[block].unwinds_to))
-      return;
+    if (!nodes_[block].is_plain) return;
+    // A branch that the analysis does not describe may lead to the same block.
+    const std::span<const Inst> body = branches_.remove(function_, function_.code(block));
+    if (!body.empty() && function_.may_branch(body.back())) return;
     for (Edge& edge : edges) {
       const BlockId to = nodes_[edge.target].forwards_to;
       if (!to || std::ranges::find(edges, to, &Edge::target) != edges.end()) continue;
@@ -160,7 +161,7 @@ class Layout {
       if (!nodes_[block].is_plain) continue;
       const BlockId next = i + 1 < function_.order.size() ? function_.order[i + 1] : BlockId();
       Branch branch = nodes_[block].branch;
-      if (branch.condition && branch.otherwise && prefers_reversal(block, branch, next)) {
+      if (branch.condition && prefers_reversal(block, branch, next)) {
         branch.condition = branches_.reverse(*branch.condition);
         std::swap(branch.taken, branch.otherwise);
       }
@@ -168,7 +169,7 @@ class Layout {
 
       const std::span<const Inst> code = function_.code(block);
       added.clear();
-      if (branch.condition || branch.taken != next) branches_.insert(function_, branch, code.back().location, added);
+      branches_.insert(function_, branch, code.back().location, added);
       const std::span<const Inst> body = branches_.remove(function_, code);
       Slice& insts = function_.blocks[block].insts;
       if (body.size() + added.size() > code.size()) {

@@ -41,7 +41,7 @@ struct Branch {
 
   std::optional<Condition> condition;
   BlockId taken;      // With a condition: where it leads when true.
-  BlockId otherwise;  // None if control falls through to the next block.
+  BlockId otherwise;  // Where it leads if not, or always. None if control falls through to the next block.
 };
 
 class BranchInfo {

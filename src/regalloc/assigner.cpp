@@ -189,14 +189,14 @@ void Assigner::define_all(const Inst& inst) {
     const ValueInfo& value = context_.values[vreg];
     function_.frame.written.add(def.reg);
     if (value.stored_at_definition) {
-      const bool can_store = !may_branch(function_, inst);
+      const bool can_store = !function_.may_branch(inst);
       if (can_store) moves_.write({vreg}, {vreg, def.reg});
       if (!can_store || next_use(def) != never) bind(vreg, def.reg, !can_store, std::min(next_use(def), never - 1));
     } else if (next_use(def) != never) {
       bind(vreg, def.reg, true, next_use(def));
     }
     if (!definitions) continue;
-    (*definitions)[vreg] = {end, def.reg, !may_branch(function_, inst)};
+    (*definitions)[vreg] = {end, def.reg, !function_.may_branch(inst)};
     // The phi's other arguments will then make for the same register.
     if (value.affinity && context_.values[value.affinity].is_phi && hint(value.affinity) == no_reg)
       context_.values[value.affinity].hint = def.reg;

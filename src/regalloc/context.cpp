@@ -25,12 +25,4 @@ void Context::give_own_slots() {
   spilled.clear();
 }
 
-bool may_branch(const Function& function, const Inst& inst) {
-  const InstInfo& info = function.info(inst);
-  if (info.has(InstInfo::terminator)) return true;
-  return info.has(InstInfo::variadic) && std::ranges::any_of(function.operands(inst), [](const Operand& operand) {
-           return operand.kind == OperandKind::block;
-         });
-}
-
 }  // namespace lathe::regalloc

@@ -74,7 +74,4 @@ struct Context {
   Vec<VReg> spilled;       // The values that need a slot.
 };
 
-// Whether control may leave the block at this instruction, so that nothing can be put after it.
-bool may_branch(const Function& function, const Inst& inst);
-
 }  // namespace lathe::regalloc

@@ -24,7 +24,8 @@ bool EdgeWriter::ends_in_plain_jump() const {
   if (block.edges.count != 1 || block.unwinds_to) return false;
   const std::span<const Inst> code = out_[block.insts];
   const std::optional<machine::Branch> branch = function_.target.branches.analyze(function_, code);
-  return branch && branch->taken && !branch->condition && (code.size() < 2 || !may_branch(function_, code.end()[-2]));
+  return branch && branch->otherwise && !branch->condition &&
+         (code.size() < 2 || !function_.may_branch(code.end()[-2]));
 }
 
 void EdgeWriter::write(u32 edge_index, std::span<Move> moves, RegSet live) {
@@ -43,7 +44,7 @@ void EdgeWriter::write(u32 edge_index, std::span<Move> moves, RegSet live) {
   const u32 start = out_.size();
   moves_.write_parallel(moves, unwinds ? live | function_.target.registers.exception_registers : live);
   if (out_.size() == start) return;
-  function_.target.branches.insert(function_, {.taken = edge.target}, moves_.location, out_);
+  function_.target.branches.insert(function_, {.otherwise = edge.target}, moves_.location, out_);
   const BlockId detour = function_.blocks.add({
       .insts = {start, out_.size() - start},
       .edges = function_.edge_pool.append({{edge.target, 1, edge.arguments}}),
