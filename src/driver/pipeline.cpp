@@ -6,7 +6,9 @@
 #include "ir/verifier.h"
 #include "legalize/stack_protector.h"
 #include "machine/dump.h"
+#include "machine/layout.h"
 #include "machine/verify.h"
+#include "opt/passes.h"
 #include "regalloc/regalloc.h"
 #include "support/error.h"
 
@@ -46,10 +48,14 @@ void write(Unit& unit) {
 constexpr Pass passes[] = {
     // name         -O  leaves
     {"read",         0, Stage::portable_ir, [](Unit& u) { u.context.reader.read_body(u.ir, u.mode()); }},
+    {"split",        1, Stage::portable_ir, [](Unit& u) { opt::split_branches(u.ir); }},
+    {"predict",      1, Stage::portable_ir, [](Unit& u) { opt::predict_branches(u.ir); }},
     {"protect",      0, Stage::target_ir,   [](Unit& u) { legalize::protect_stack(u.ir, u.mode()); }},
     {"legalize",     0, Stage::target_ir,   [](Unit& u) { legalize::legalize(u.ir, u.target->legality, u.mode()); }},
+    {"place",        1, Stage::target_ir,   [](Unit& u) { opt::place_code(u.ir); }},
     {"select",       0, Stage::ssa,         select},
     {"allocate",     0, Stage::allocated,   allocate},
+    {"layout",       0, Stage::laid_out,    [](Unit& u) { machine::lay_out_blocks(*u.machine); }},
     {"frame",        0, Stage::lowered,     [](Unit& u) { u.target->frames.lower(*u.machine); }},
     {"write",        0, Stage::written,     write},
 };
