@@ -1,6 +1,6 @@
 # Builds the generator and runs it on each target's tables. Lists what it writes in GENERATED_FILES.
 
-file(GLOB generator_sources CONFIGURE_DEPENDS tools/generator/*.cpp)
+file(GLOB_RECURSE generator_sources CONFIGURE_DEPENDS tools/generator/*.cpp)
 add_executable(lathe_generator ${generator_sources})
 target_include_directories(lathe_generator PRIVATE src)
 
@@ -23,4 +23,14 @@ foreach(main_table ${main_tables})
     DEPENDS lathe_generator ${tables}
     COMMENT "Generating the ${target} instruction table")
   list(APPEND GENERATED_FILES ${table_files})
+endforeach()
+
+file(GLOB rule_files RELATIVE ${PROJECT_SOURCE_DIR}/src CONFIGURE_DEPENDS src/target/*/*.rules)
+foreach(rules ${rule_files})
+  add_custom_command(
+    OUTPUT ${GENERATED}/${rules}.inc
+    COMMAND lathe_generator select ${PROJECT_SOURCE_DIR}/src/${rules} ${GENERATED}/${rules}.inc
+    DEPENDS lathe_generator src/${rules}
+    COMMENT "Compiling ${rules}")
+  list(APPEND GENERATED_FILES ${GENERATED}/${rules}.inc)
 endforeach()

@@ -55,7 +55,7 @@ u32 Selector::make_arguments(const ir::Edge& edge) {
   const IdRange<Value> phis = source.phis(edge.target);
   for (u32 i = 0, at = start; i < arguments.size(); ++i) {
     if (use_count(phis[i]) == 0) continue;
-    const Operand argument = op(arguments[i]) == ir::Op::undef ? Operand() : use(arguments[i]);
+    const Operand argument = is_undefined(arguments[i]) ? Operand() : use(arguments[i]);
     function.operand_pool[at++] = argument;
   }
   return start;

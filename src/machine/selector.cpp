@@ -20,6 +20,9 @@ using ir::OpInfo;
 // In place of an opcode: `end_block` was called here, and `first_operand` indexes the splits.
 constexpr Opcode split_marker = 0xffff;
 
+// How many instructions back a search goes, which keeps selection linear.
+constexpr u32 search_reach = 24;
+
 }  // namespace
 
 Selector::Selector(Function& function)
@@ -75,11 +78,28 @@ bool Selector::is_constant(Value value, i64 number) const {
          std::ranges::all_of(source.operands(inst), [&](Value lane) { return is_constant(lane, number); });
 }
 
+bool Selector::try_claim(Value value, Value except) {
+  if (!is_in_block(value) || current_.index - value.index > search_reach || use_count(value) == claimed) return false;
+  for (u32 index = value.index + 1; index < current_.index; ++index)
+    if (Value(index) != except && std::ranges::count(source.operands(Value(index)), value)) return false;
+  claim(value);
+  return true;
+}
+
+Value Selector::find_twin(Value value, Op op) const {
+  const ir::Inst& inst = source[value];
+  for (u32 index = value.index - 1; value.index - index <= search_reach && is_in_block(Value(index)); --index) {
+    const ir::Inst& other = source[Value(index)];
+    if (other.op() == op && other[0] == inst[0] && other[1] == inst[1]) return Value(index);
+  }
+  return {};
+}
+
 VReg Selector::first_vreg(Value value) {
   const ir::Inst& inst = source[value];
   VReg& known = values_[value].vreg;
   if (!inst.has(OpInfo::leaf) || inst.op() == Op::result) return known = new_vreg(inst.type());
-  if (inst.op() == Op::undef) return known = recipe(inst.type(), generic::undef);
+  if (is_undefined(value)) return known = recipe(inst.type(), generic::undef);
   if (inst.op() == Op::argument) {
     const Value first = arguments_[inst.payload()];
     return known = first == value ? new_vreg(inst.type()) : vreg(first);

@@ -37,7 +37,7 @@ class Selector {
   bool can_fold(Value value) const {
     const ir::Inst& inst = source[value];
     if (inst.has(ir::OpInfo::leaf)) return true;
-    if (values_[value].uses != 1 || !is_in_block(value) || source.has_effect(inst)) return false;
+    if (values_[value].uses != 1 || is_demanded(value) || !is_in_block(value) || source.has_effect(inst)) return false;
     return !inst.has(ir::OpInfo::reads) || values_[value].epoch == values_[current_].epoch;
   }
   bool can_sink(Value load) const { return op(load) == ir::Op::load && can_fold(load); }
@@ -68,6 +68,10 @@ class Selector {
   void alias(Value value, Value same) { alias(value, vreg(same)); }
   // Says that the current instruction's code also does the work of an earlier one, which the walk then skips.
   void claim(Value value) { values_[value].uses = claimed; }
+  // Claims a floating instruction shortly before the current one, if nothing between them but `except` uses it.
+  bool try_claim(Value value, Value except = {});
+  // An instruction shortly before `value` in this block that has the operation `op` and the same two operands.
+  Value find_twin(Value value, ir::Op op) const;
 
   // Code. An argument is an Operand; a Value or VReg, which is used; an integer or enumerator, which is an immediate;
   // or anything with `operands()`, such as an address.
@@ -181,6 +185,9 @@ class Selector {
     }
   }
   Opcode substitute(Opcode opcode) const { return substitutes_ ? substitutes_[opcode] : opcode; }
+
+  // Even an undefined i1 must be 0 or 1, so the target makes it as a constant.
+  bool is_undefined(Value value) const { return op(value) == ir::Op::undef && type(value) != ir::types::i1; }
 
   void count_uses();
   VReg first_vreg(Value value);

@@ -2,14 +2,28 @@
 
 #include <cstdio>
 
+#include "rules/selection.h"
 #include "table.h"
 
 namespace lathe::generator {
 namespace {
 
-constexpr std::string_view usage = "usage: lathe_generator table TARGET DIRECTORY FILE.def...";
+constexpr std::string_view usage =
+    "usage: lathe_generator table TARGET DIRECTORY FILE.def...\n"
+    "       lathe_generator select FILE.rules OUTPUT";
+
+void write_selection(const std::string& input, const std::string& output) {
+  const std::string text = read_file(input);
+  try {
+    write_file(output, rules::compile_selection(input, text));
+  } catch (const Error& error) {
+    if (error.line == 0) throw;
+    fail(input, ':', error.line, ": error: ", error.message);
+  }
+}
 
 void run(const std::vector<std::string>& arguments) {
+  if (arguments.size() == 3 && arguments[0] == "select") return write_selection(arguments[1], arguments[2]);
   if (arguments.size() < 4) fail(usage);
   const std::vector<std::string> inputs(arguments.begin() + 3, arguments.end());
   if (arguments[0] == "table")

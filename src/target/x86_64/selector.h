@@ -35,6 +35,13 @@ class Selector final : public machine::Selector {
 
   const Features features;
   CallState* call_state = nullptr;
+  IdVec<Value, bool> clean_phis;  // Which have zeros above their value. Worked out when first asked.
+  struct Twins {
+    Value earlier;
+    Value later;
+  };
+  Vec<Twins> waiting;  // Instructions that have left their work to an earlier one.
+  u32 flag_reads = 0;  // How many conditional moves and sets have been emitted.
 
  private:
   void select(Value value) override;
