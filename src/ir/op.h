@@ -113,7 +113,8 @@ struct Access {
   RmwOp rmw : 5 = RmwOp::xchg;
   u32 source_align_log2 : 6 = 0;  // memcpy and memmove
   u32 must_inline : 1 = 0;        // llvm.memcpy.inline and llvm.memset.inline
-  u32 unused : 9 = 0;
+  u32 may_tail_call : 1 = 0;      // memcpy, memmove or memset that was called with `tail`
+  u32 unused : 8 = 0;
 
   static Access aligned(u64 alignment) {
     Access access;

@@ -63,6 +63,8 @@ class Legality {
   bool has(ir::Op op, ir::Type type) const { return operations_[static_cast<u8>(op)].has(type); }
   bool has_conversion(ir::Op op, ir::Type from, ir::Type to) const;
   bool has_atomic(ir::RmwOp op) const { return atomics_ >> static_cast<u8>(op) & 1; }
+  // The narrowest integer of at least `bits` bits that the target has, or that is a whole number of words.
+  ir::Type container(u32 bits) const;
 
   const Limits limits;
 
@@ -95,6 +97,9 @@ class Legality {
 
 // Whether the instruction makes a vector or takes one apart. Calls and returns only pass theirs on.
 bool is_vector_operation(const ir::Function& function, const ir::Inst& inst);
+bool is_atomic(const ir::Inst& inst);
+// What a load, store, atomic_rmw or cmpxchg reads or writes.
+ir::Type accessed_type(const ir::Function& function, const ir::Inst& inst);
 
 // Leaves only types and operations that the target has: no aggregates, switch_br, resume or math.
 void legalize(ir::Function& function, const Legality& legality, ir::Builder::Mode mode);

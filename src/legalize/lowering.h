@@ -11,6 +11,22 @@
 
 namespace lathe::legalize {
 
+inline bool is_division(ir::Op op) { return op >= ir::Op::udiv && op <= ir::Op::srem; }
+
+// The quick test, which most instructions pass: whether one is legal, provided that its operands' types are.
+inline bool is_plainly_legal(const Legality& legality, const ir::Function& function, const ir::Inst& inst) {
+  using ir::Op;
+  const Op op = inst.op();
+  if (op == Op::icmp) return function.type(inst[0]) != ir::types::i1 && legality.has(op, function.type(inst[0]));
+  if (!legality.has(op, inst.type())) return false;
+  if (op == Op::load || op == Op::store) return inst.access().ordering == ir::Ordering::not_atomic;
+  if (op == Op::call) return inst.list().count != 4;  // It may be memcmp.
+  return !is_division(op);
+}
+
+// Whether a Lowering would replace the instruction.
+bool needs_lowering(const Legality& legality, const ir::Function& function, const ir::Inst& inst, bool is_optimizing);
+
 class Lowering final : public ir::Builder::Filter {
  public:
   Lowering(ir::Builder& build, const Legality& legality) : build_(build), legality_(legality) { build.filter = this; }
@@ -22,5 +38,22 @@ class Lowering final : public ir::Builder::Filter {
   ir::Builder& build_;
   const Legality& legality_;
 };
+
+// The parts of `replace`, by kind of operation. Those that lower a store or a copy give no value.
+ir::Value lower_integer(ir::Builder& build, const Legality& legality, const ir::Inst& inst);
+ir::Value lower_float(ir::Builder& build, const Legality& legality, const ir::Inst& inst);
+ir::Value lower_conversion(ir::Builder& build, const Legality& legality, const ir::Inst& inst);
+ir::Value lower_atomic(ir::Builder& build, const Legality& legality, const ir::Inst& inst);
+ir::Value lower_block_operation(ir::Builder& build, const Legality& legality, const ir::Inst& inst);
+ir::Value lower_block_comparison(ir::Builder& build, const Legality& legality, const ir::Inst& call);
+
+// Whether a division or remainder has a constant divisor for which something else is faster.
+bool has_cheaper_division(const Legality& legality, const ir::Function& function, const ir::Inst& inst,
+                          bool is_optimizing);
+// Whether a call is to memcmp or bcmp, for few enough bytes to compare in place.
+bool is_small_block_comparison(const Legality& legality, const ir::Function& function, const ir::Inst& call);
+
+// frexp, modf or sincos of a scalar.
+std::array<ir::Value, 2> lower_math_pair(ir::Builder& build, ir::MathFunction function, ir::Value argument);
 
 }  // namespace lathe::legalize

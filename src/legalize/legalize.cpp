@@ -1,0 +1,118 @@
+// Decides which of the legaliser's passes a function needs, and runs them.
+//
+// One scan of the instruction array answers for all passes. A function that is legal as it stands is not rebuilt.
+
+#include <algorithm>
+
+#include "ir/rewriter.h"
+#include "legalize/lowering.h"
+#include "legalize/passes.h"
+#include "legalize/switches.h"
+#include "support/error.h"
+
+namespace lathe::legalize {
+
+using namespace ir;
+
+namespace {
+
+// In order of precedence.
+enum class Need : u8 {
+  aggregates,
+  whole_operations,  // Operations that must be lowered before their types are split.
+  vectors,
+  scalars,
+  operations,
+  nothing,
+};
+
+constexpr void (*passes[])(Function&, const Legality&, Mode) = {
+    split_aggregates, lower_operations, legalize_vectors, split_scalars, lower_operations,
+};
+
+class Survey {
+ public:
+  Survey(const Function& function, const Legality& legality, Mode mode)
+      : function_(function), legality_(legality), is_optimizing_(mode == Mode::optimize) {}
+
+  Need first_need() const {
+    Need need = of_results(function_.signature);
+    for (const Param& param : function_.signature.params) need = std::min(need, of_type(param.type));
+    for (const Inst& inst : function_.insts) {
+      if (is_plainly_legal(legality_, function_, inst)) [[likely]] {
+        continue;
+      }
+      need = std::min(need, of_instruction(inst));
+      if (need == Need::aggregates) break;
+    }
+    return need;
+  }
+
+ private:
+  Need of_type(Type type) const {
+    if (type.is_aggregate()) return Need::aggregates;
+    if (legality_.has_type(type)) return Need::nothing;
+    return type.is_vector() ? Need::vectors : Need::scalars;
+  }
+
+  Need of_results(const Signature& signature) const {
+    Need need = Need::nothing;
+    for (const Param& result : signature.results) need = std::min(need, of_type(result.type));
+    if (need == Need::nothing || need == Need::aggregates) return need;
+    return signature.results.size() > 1 || legality_.can_return(signature) ? need : Need::aggregates;
+  }
+
+  Need of_instruction(const Inst& inst) const {
+    const Op op = inst.op();
+    if (op == Op::resume) return Need::aggregates;
+    Need need = op == Op::call || op == Op::invoke ? of_results(function_.call(inst).signature) : of_type(inst.type());
+    if (inst.has(OpInfo::leaf)) return need;
+    for (const Value operand : function_.operands(inst)) need = std::min(need, of_type(function_.type(operand)));
+    if (op == Op::switch_br || needs_lowering(legality_, function_, inst, is_optimizing_))
+      return need == Need::nothing ? Need::operations : std::min(need, Need::whole_operations);
+    if (need == Need::nothing && is_vector_operation(function_, inst) && !legality_.has_operation(function_, inst))
+      return Need::vectors;
+    return need;
+  }
+
+  const Function& function_;
+  const Legality& legality_;
+  bool is_optimizing_;
+};
+
+// Copies the function through the filter.
+class OperationPass : public Rewriter<OperationPass> {
+ public:
+  OperationPass(const Function& source, const Legality& legality, Mode mode)
+      : Rewriter(source, mode), legality_(legality), lowering_(build, legality) {}
+
+  void rewrite_terminator(BlockId block, Value terminator) {
+    if (old.op(terminator) != Op::switch_br) return copy_terminator(block, terminator);
+    Vec<Edge> edges(old.arena());
+    for (const Edge& edge : old.edges(block)) edges.push_back(copy_edge(edge));
+    lower_switch(build, legality_, old, block, get(old.operands(terminator)[0]), edges);
+  }
+
+ private:
+  const Legality& legality_;
+  Lowering lowering_;
+};
+
+}  // namespace
+
+void lower_operations(Function& function, const Legality& legality, Mode mode) {
+  OperationPass(function, legality, mode).run(function);
+}
+
+void legalize(Function& function, const Legality& legality, Mode mode) {
+  // Far more than the deepest chain of passes that leave work for one another.
+  constexpr u32 max_rounds = 32;
+  for (u32 round = 0; round < max_rounds; ++round) {
+    const Need need = Survey(function, legality, mode).first_need();
+    if (need == Need::nothing) return;
+    passes[static_cast<u8>(need)](function, legality, mode);
+  }
+  internal_error("legalisation does not finish");
+}
+
+}  // namespace lathe::legalize

@@ -1,0 +1,45 @@
+#include "legalize/library.h"
+
+#include "support/error.h"
+
+namespace lathe::legalize {
+
+using namespace ir;
+
+Term call_routine(Builder& build, const Routine& routine, std::span<const Value> arguments) {
+  Arena& arena = build.function().arena();
+  Vec<Param> params(arena);
+  Vec<Value> operands(arena);
+  for (const Value argument : arguments) {
+    const Type type = build.type(argument);
+    const u16 extension = routine.is_unsigned ? Param::zero_extend : Param::sign_extend;
+    params.push_back({type, type == types::i32 ? extension : u16{0}});
+    operands.push_back(argument);
+  }
+  operands.push_back(build.external_address(routine.name));
+
+  Call call{.signature = {.params = params}, .attributes = routine.attributes};
+  if (!routine.result.is_void()) call.signature.results = {arena.make(Param{routine.result}), 1};
+  if (routine.may_tail_call && build.is_optimizing()) call.tail = TailCall::allowed;
+  return {build, build.call(Op::call, call, operands)};
+}
+
+u32 integer_mode(Type type) {
+  assert(type == types::i32 || type == types::i64 || type == types::i128);
+  return floor_log2(type.bits() / 32);
+}
+
+u32 float_mode(Type type) {
+  if (type.kind() < TypeKind::f32 || type.kind() > TypeKind::f128) unsupported("arithmetic on ", type);
+  return static_cast<u32>(type.kind()) - static_cast<u32>(TypeKind::f32);
+}
+
+Temporary::Temporary(Builder& build, Type type) : build_(build), type_(type) {
+  const TypeTable& types = build.function().module().types;
+  access_ = Access::aligned(types.alignment(type));
+  address_ = build.stack_slot({types.size(type), access_.alignment()});
+}
+
+Temporary::Temporary(Term initial) : Temporary(initial.builder(), initial.type()) { store(initial); }
+
+}  // namespace lathe::legalize
