@@ -37,6 +37,20 @@ u32 take_alignment(std::string_view& fields, u32 if_absent) {
   return bits / 8;
 }
 
+Aggregate struct_shape(std::span<const Type> members, bool is_packed) {
+  return {.members = members, .count = members.size(), .is_packed = is_packed};
+}
+
+Aggregate array_shape(const Type& element, u64 count) {
+  return {.members = {&element, 1}, .count = count, .is_array = true};
+}
+
+u64 hash(const Aggregate& shape) {
+  u64 state = shape.count * 4 + shape.is_array * 2 + shape.is_packed;
+  for (const Type member : shape.members) state = (state * 0x9e3779b97f4a7c15) + member.raw();
+  return state;
+}
+
 }  // namespace
 
 DataLayout::DataLayout(std::string_view description)
@@ -60,6 +74,8 @@ DataLayout::DataLayout(std::string_view description)
       fail("unknown entry '", letter, fields, "' in the data layout");
     }
   }
+  for (const Type type : {types::f32, types::f64, types::i16, types::i64, types::i32, types::i8, pointer_type()})
+    remembered_[slot(type)] = {type, entry_for(type).alignment};
 }
 
 // Entries stay sorted by letter and key.
@@ -94,26 +110,29 @@ Type DataLayout::pointer_type(u32 address_space) const {
   return Type::pointer(entry_for(Type::pointer(0, address_space)).bits, address_space);
 }
 
-u64 DataLayout::alignment(Type type) const { return entry_for(type).alignment; }
 u64 DataLayout::preferred_alignment(Type type) const { return entry_for(type).preferred; }
 
 Type TypeTable::struct_of(std::span<const Type> members, bool is_packed) {
-  return intern({.members = members, .count = members.size(), .is_packed = is_packed});
+  return intern(struct_shape(members, is_packed));
 }
-
-Type TypeTable::array_of(Type element, u64 count) {
-  return intern({.members = {&element, 1}, .count = count, .is_array = true});
+Type TypeTable::array_of(Type element, u64 count) { return intern(array_shape(element, count)); }
+Type TypeTable::find_struct(std::span<const Type> members, bool is_packed) const {
+  return find(struct_shape(members, is_packed));
 }
+Type TypeTable::find_array(Type element, u64 count) const { return find(array_shape(element, count)); }
 
-Type TypeTable::intern(const Aggregate& shape) {
-  u64 hash = shape.count * 4 + shape.is_array * 2 + shape.is_packed;
-  for (const Type member : shape.members) hash = (hash + member.raw()) * 0x9e3779b97f4a7c15;
-  for (auto [at, end] = by_hash_.equal_range(hash); at != end; ++at) {
+Type TypeTable::find(const Aggregate& shape) const {
+  for (auto [at, end] = by_hash_.equal_range(hash(shape)); at != end; ++at) {
     const Aggregate& known = (*this)[at->second];
     if (known.count == shape.count && known.is_array == shape.is_array && known.is_packed == shape.is_packed &&
         std::ranges::equal(known.members, shape.members))
       return at->second;
   }
+  return {};
+}
+
+Type TypeTable::intern(const Aggregate& shape) {
+  if (const Type known = find(shape); !known.is_void()) return known;
   if (aggregates_.size() == Type::max_aggregates) unsupported("more than ", Type::max_aggregates, " aggregate types");
 
   Aggregate aggregate = shape;
@@ -135,7 +154,7 @@ Type TypeTable::intern(const Aggregate& shape) {
 
   const Type type = Type::aggregate(aggregates_.size());
   aggregates_.push_back(aggregate);
-  by_hash_.emplace(hash, type);
+  by_hash_.emplace(hash(shape), type);
   return type;
 }
 

@@ -21,7 +21,10 @@ class DataLayout {
   bool is_big_endian() const { return big_endian_; }
   Type pointer_type(u32 address_space = 0) const;
   // Of a scalar or a vector.
-  u64 alignment(Type type) const;
+  u64 alignment(Type type) const {
+    const Remembered& remembered = remembered_[slot(type)];
+    return remembered.type == type ? remembered.alignment : entry_for(type).alignment;
+  }
   u64 preferred_alignment(Type type) const;
 
  private:
@@ -33,11 +36,19 @@ class DataLayout {
     u32 preferred;
   };
 
+  // The commonest types' answers are worked out once.
+  struct Remembered {
+    Type type;
+    u32 alignment = 1;
+  };
+
+  static u32 slot(Type type) { return (type.raw() >> 3) % 31; }
   void set(const Entry& entry);
   Entry entry_for(Type type) const;
 
   std::string description_;
   std::vector<Entry> entries_;
+  Remembered remembered_[31];
   bool big_endian_ = false;
 };
 
@@ -63,6 +74,9 @@ class TypeTable {
  public:
   Type struct_of(std::span<const Type> members, bool is_packed = false);
   Type array_of(Type element, u64 count);
+  // These give void in place of adding a type, so any thread may call them.
+  Type find_struct(std::span<const Type> members, bool is_packed = false) const;
+  Type find_array(Type element, u64 count) const;
 
   const Aggregate& operator[](Type type) const { return aggregates_[type.aggregate_index()]; }
   u32 aggregate_count() const { return aggregates_.size(); }
@@ -75,6 +89,7 @@ class TypeTable {
   DataLayout layout;  // Set before the first aggregate is made.
 
  private:
+  Type find(const Aggregate& shape) const;
   Type intern(const Aggregate& shape);
 
   Arena arena_;

@@ -1,0 +1,163 @@
+// An attribute that only informs the optimiser is dropped. One that asks for code that Lathe cannot give is refused.
+
+#include "read/attributes.h"
+
+#include <algorithm>
+#include <charconv>
+
+namespace lathe::read {
+namespace {
+
+using namespace ir::attribute;
+using ir::Param;
+
+u32 function_flags(AttributeKind kind, u64 value) {
+  using enum AttributeKind;
+  switch (kind) {
+    case alignstack: return realign_stack;
+    case alwaysinline: return always_inline;
+    case cold: return ir::attribute::cold;
+    case memory: return (value & memory_reads ? 0 : reads_no_memory) | (value & memory_writes ? 0 : writes_no_memory);
+    case minsize:
+    case optsize: return optimize_size;
+    case naked: return ir::attribute::naked;
+    case nobuiltin: return no_builtin;
+    case noinline: return no_inline;
+    case nonlazybind: return non_lazy_bind;
+    case noredzone: return no_red_zone;
+    case noreturn: return no_return;
+    case nounwind: return no_unwind;
+    case optnone: return optimize_none;
+    case readnone: return reads_no_memory | writes_no_memory;
+    case readonly: return writes_no_memory;
+    case returns_twice: return ir::attribute::returns_twice;
+    case strictfp: return strict_fp;
+    case uwtable: return unwind_table;
+    case writeonly: return reads_no_memory;
+    default: return 0;
+  }
+}
+
+u16 param_flags(AttributeKind kind) {
+  using enum AttributeKind;
+  switch (kind) {
+    case byval: return Param::by_value;
+    case inreg: return Param::in_register;
+    case nest: return Param::nest;
+    case noalias: return Param::no_alias;
+    case returned: return Param::returned;
+    case signext: return Param::sign_extend;
+    case sret: return Param::struct_return;
+    case zeroext: return Param::zero_extend;
+    default: return 0;
+  }
+}
+
+bool is_refused(std::string_view key, std::string_view value) {
+  constexpr std::string_view refused[] = {"split-stack",
+                                          "fentry-call",
+                                          "patchable-function-entry",
+                                          "patchable-function-prefix",
+                                          "function-instrument",
+                                          "zero-call-used-regs",
+                                          "instrument-function-entry-inlined",
+                                          "instrument-function-exit-inlined",
+                                          "no_caller_saved_registers"};
+  const bool is_off = value == "0" || value == "false" || value == "skip" || value == "xray-never";
+  return !is_off && std::ranges::find(refused, key) != std::end(refused);
+}
+
+}  // namespace
+
+std::string_view to_string(AttributeKind kind) {
+  static constexpr std::string_view keywords[] = {
+      "",
+#define ATTRIBUTE(name) #name,
+#include "read/attributes.def"
+#undef ATTRIBUTE
+  };
+  return keywords[static_cast<u8>(kind)];
+}
+
+u64 checked_alignment(u64 alignment) {
+  if (!std::has_single_bit(alignment) || alignment > u64{1} << 32)
+    fail("alignment ", alignment, " is not a power of two up to 2^32");
+  return alignment;
+}
+
+void AttributeSet::add(AttributeKind kind, u64 value, Type type) {
+  using enum AttributeKind;
+  function.flags |= function_flags(kind, value);
+  param.flags |= param_flags(kind);
+  switch (kind) {
+    case align: param.alignment = checked_alignment(value); break;
+    case byval:
+    case sret: param.pointee = value_type(type); break;
+    case elementtype: param.pointee = is_value_type(type) ? type : Type(); break;
+    case ssp: function.stack_protector = std::max(function.stack_protector, ir::StackProtector::basic); break;
+    case sspstrong: function.stack_protector = std::max(function.stack_protector, ir::StackProtector::strong); break;
+    case sspreq: function.stack_protector = ir::StackProtector::required; break;
+    case fn_ret_thunk_extern:
+    case inalloca:
+    case preallocated:
+    case safestack:
+    case shadowcallstack:
+    case speculative_load_hardening:
+    case swiftasync:
+    case swifterror:
+    case swiftself: unsupported("the attribute ", kind);
+    default: break;
+  }
+}
+
+void AttributeSet::add(std::string_view key, std::string_view value) {
+  if (key == "target-cpu") {
+    function.cpu = value;
+  } else if (key == "target-features") {
+    function.features = value;
+  } else if (key == "frame-pointer") {
+    using enum ir::FramePointer;
+    function.frame_pointer = value == "none" ? none : value.starts_with("non-leaf") ? non_leaf : all;
+  } else if (key == "stack-protector-buffer-size") {
+    std::from_chars(value.data(), value.data() + value.size(), function.protector_buffer_size);
+  } else if (key == "probe-stack") {
+    function.flags |= probe_stack;
+  } else if (key == "stackrealign") {
+    function.flags |= realign_stack;
+  } else if (key == "no-builtins") {
+    function.flags |= no_builtin;
+  } else if (key == "no-jump-tables" && value == "true") {
+    function.flags |= no_jump_tables;
+  } else if (key == "disable-tail-calls" && value == "true") {
+    function.flags |= no_tail_calls;
+  } else if (is_refused(key, value)) {
+    unsupported("the attribute \"", key, '"');
+  }
+}
+
+void AttributeSet::merge(const AttributeSet& other) {
+  const ir::FunctionAttributes& added = other.function;
+  function.flags |= added.flags;
+  function.frame_pointer = std::max(function.frame_pointer, added.frame_pointer);
+  function.stack_protector = std::max(function.stack_protector, added.stack_protector);
+  if (added.protector_buffer_size != no_attributes.function.protector_buffer_size)
+    function.protector_buffer_size = added.protector_buffer_size;
+  if (!added.cpu.empty()) function.cpu = added.cpu;
+  if (!added.features.empty()) function.features = added.features;
+  param.alignment = std::max(param.alignment, other.param.alignment);
+}
+
+void ParamAttributes::apply_to(Param& param, const ir::TypeTable& table) const {
+  param.attributes |= flags;
+  if (pointee.is_void()) return;
+  if (!param.type.is_pointer()) fail("byval, sret and elementtype apply only to pointers");
+  param.size = table.size(pointee);
+  if (flags & Param::by_value) param.align_log2 = floor_log2(alignment ? alignment : table.alignment(pointee));
+}
+
+u64 AttributeList::alignment(u32 index) const {
+  const auto found = std::ranges::find(params, index, &ParamAttributes::index);
+  return found != params.end() && found->alignment ? found->alignment : 1;
+}
+
+}  // namespace lathe::read

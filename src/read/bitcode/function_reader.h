@@ -1,0 +1,10 @@
+// Reads one function's body from bitcode.
+#pragma once
+
+#include "read/bitcode/module_reader.h"
+
+namespace lathe::read::bitcode {
+
+void read_function_body(const ModuleTables& tables, ir::Function& function, ir::Builder::Mode mode);
+
+}  // namespace lathe::read::bitcode
