@@ -308,7 +308,7 @@ void ModuleReader::finish() {
   read_types_once();
   if (constant_block_)
     read_constant_block(open(constant_block_), tables_.types, builder.constants, *this, module_.arena);
-  std::ranges::stable_sort(tables_.labels, {}, [](const ModuleTables::Label& label) { return label.function.index; });
+  std::ranges::sort(tables_.labels, {}, [](const ModuleTables::Label& label) { return label.function.index; });
   for (const Operand& operand : operands_) builder.set_operand(operand.global, operand.constant);
   builder.finish();
 
