@@ -134,7 +134,7 @@ class AssemblyWriter {
     } else if (symbol.same_as) {
       start_directive(".set", id);
       out_ += ", ";
-      write_name(symbol.same_as);
+      write_reference(symbol.same_as);
       write_addend(static_cast<i64>(symbol.offset));
       out_ += '\n';
       write_size(id);
@@ -208,7 +208,7 @@ class AssemblyWriter {
     out_.append(reinterpret_cast<const char*>(piece.bytes.data()), piece.bytes.size());
     start_directive(".size", id);
     out_ += ", .-";
-    write_name(id);
+    write_reference(id);
     out_ += '\n';
     flush_if_full();
   }

@@ -4,5 +4,5 @@ add_executable(lathe ${command_sources})
 set_target_properties(lathe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
 target_compile_definitions(lathe PRIVATE LATHE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(lathe PRIVATE lathe_core)
-# Loading the C++ library would take longer than compiling a small module does.
-target_link_options(lathe PRIVATE -static-libstdc++ -static-libgcc)
+# Loading the C++ library, and relocating the command's tables, would take longer than compiling a small module does.
+target_link_options(lathe PRIVATE -static-libstdc++ -static-libgcc -no-pie -Wl,--as-needed)

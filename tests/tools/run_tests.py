@@ -1,0 +1,52 @@
+#!/usr/bin/env python3
+"""Runs the unit tests and the file tests of a build, and ends with one line of totals.
+
+    run_tests.py BUILD
+
+If the environment variable CI is set, a skipped test fails the run.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+OUTCOME_OF_LIT_CODE = {"PASS": "passed", "UNSUPPORTED": "skipped", "SKIPPED": "skipped", "XFAIL": "skipped"}
+
+
+def run_unit_tests(build: Path, report: Path) -> Counter[str]:
+    status = subprocess.run([build / "unit_tests", "--gtest_brief=1", f"--gtest_output=json:{report}"]).returncode
+    if not report.exists():
+        return Counter(failed=1)
+    tests = [test for suite in json.loads(report.read_text())["testsuites"] for test in suite["testsuite"]]
+    outcomes = Counter(
+        "failed" if "failures" in test else "passed" if test["result"] == "COMPLETED" else "skipped" for test in tests
+    )
+    return outcomes | Counter(failed=int(status != 0))
+
+
+def run_file_tests(build: Path, report: Path) -> Counter[str]:
+    options = ["--succinct", "--verbose", "--show-unsupported", "--no-progress-bar"]
+    status = subprocess.run(["lit-22", *options, "--output", str(report), str(build / "tests")]).returncode
+    if not report.exists():
+        return Counter(failed=1)
+    tests = json.loads(report.read_text())["tests"]
+    outcomes = Counter(OUTCOME_OF_LIT_CODE.get(test["code"], "failed") for test in tests)
+    return outcomes | Counter(failed=int(status != 0))
+
+
+def main() -> int:
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    build = Path(sys.argv[1]).resolve()
+    with tempfile.TemporaryDirectory() as folder:
+        totals = run_unit_tests(build, Path(folder, "units.json")) + run_file_tests(build, Path(folder, "files.json"))
+    print(f"{totals['passed']} passed, {totals['failed']} failed, {totals['skipped']} skipped")
+    return 1 if totals["failed"] or (totals["skipped"] and os.environ.get("CI")) else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
