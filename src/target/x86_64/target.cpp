@@ -1,0 +1,95 @@
+#include "target/x86_64/target.h"
+
+#include <forward_list>
+
+#include "target/x86_64/branches.h"
+#include "target/x86_64/encoder.h"
+#include "target/x86_64/frame_lowering.h"
+#include "target/x86_64/legality.h"
+#include "target/x86_64/opcodes.h"
+#include "target/x86_64/registers.h"
+#include "target/x86_64/selector.h"
+
+namespace lathe::x86_64 {
+namespace {
+
+struct Parts {
+  explicit Parts(Features features) : features(features) {}
+
+  const Features features;
+  const Legality legality{features};
+  const InstructionSelector selector{features};
+  const BranchInfo branches{};
+  const FrameLowering frames{features};
+  const Encoder encoder{features};
+  const machine::Target target{
+      .registers = register_info,
+      .instructions = instruction_table,
+      .legality = legality,
+      .selector = selector,
+      .branches = branches,
+      .frames = frames,
+      .encoder = encoder,
+      .function_align_log2 = 4,
+      .loop_align_log2 = 4,
+  };
+};
+
+class TargetCache final : public machine::TargetCache {
+ public:
+  const machine::Target& get(std::string_view cpu, std::string_view list) override {
+    const Features features = Features::parse(cpu, list);
+    for (const Parts& parts : made_)
+      if (parts.features == features) return parts.target;
+    return made_.emplace_front(features).target;
+  }
+
+ private:
+  std::forward_list<Parts> made_;
+};
+
+// The numbers are from the System V AMD64 psABI, chapter 4, and its "DWARF Register Number Mapping".
+constexpr emit::Machine elf_machine{
+    .elf_machine = 62,
+    .pointer_size = 8,
+    .field_relocations =
+        {
+            14,
+            12,
+            10,
+            1,  // R_X86_64_8, 16, 32, 64
+            15,
+            13,
+            2,
+            24,  // R_X86_64_PC8, PC16, PC32, PC64
+            0,
+            0,
+            21,
+            17,  // R_X86_64_DTPOFF32, DTPOFF64
+        },
+    .thread_offset_suffix = "@dtpoff",
+    .large_section_flag = 0x10000000,
+    .code_fill = 0xcc,  // int3
+    .unwind_section_type = 0x70000001,
+    .code_alignment = 1,
+    .data_alignment = -8,
+    .stack_pointer = 7,
+    .return_address = 16,
+    .call_pushes = 8,
+};
+
+constexpr std::string_view triple_names[] = {"x86_64", "amd64"};
+constexpr const char* assembler[] = {"as", "--64"};
+
+}  // namespace
+
+constinit const machine::Architecture architecture{
+    .name = "x86-64",
+    .triple_names = triple_names,
+    .data_layout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128",
+    .machine = elf_machine,
+    .make_targets = []() -> std::unique_ptr<machine::TargetCache> { return std::make_unique<TargetCache>(); },
+    .assembler = assembler,
+};
+
+}  // namespace lathe::x86_64
