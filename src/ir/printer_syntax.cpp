@@ -1,0 +1,195 @@
+#include "ir/printer_syntax.h"
+
+#include <algorithm>
+
+#include "support/error.h"
+
+namespace lathe::ir::syntax {
+namespace {
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool is_name_character(char c) {
+  return is_digit(c) || ((c | 32) >= 'a' && (c | 32) <= 'z') || c == '$' || c == '.' || c == '_' || c == '-';
+}
+
+std::string_view convention_name(CallingConvention convention) {
+  switch (convention) {
+    case CallingConvention::fast: return "fastcc";
+    case CallingConvention::cold: return "coldcc";
+    case CallingConvention::preserve_most: return "preserve_mostcc";
+    case CallingConvention::preserve_all: return "preserve_allcc";
+    case CallingConvention::tail: return "tailcc";
+    default: return "";
+  }
+}
+
+std::string_view extension(const Param& param) {
+  if (!param.type.is_integer()) return "";
+  return param.has(Param::zero_extend) ? "zeroext" : param.has(Param::sign_extend) ? "signext" : "";
+}
+
+std::string function_attributes(const FunctionAttributes& attributes) {
+  static constexpr std::string_view protectors[] = {"", " ssp", " sspstrong", " sspreq"};
+  static constexpr std::string_view frame_pointers[] = {"", R"( "frame-pointer"="non-leaf")",
+                                                        R"( "frame-pointer"="all")"};
+  std::string text = concat(attribute_flags(attributes.flags), protectors[static_cast<u8>(attributes.stack_protector)],
+                            frame_pointers[static_cast<u8>(attributes.frame_pointer)]);
+  if (attributes.protector_buffer_size != FunctionAttributes().protector_buffer_size)
+    append(text, R"( "stack-protector-buffer-size"=")", attributes.protector_buffer_size, '"');
+  if (!attributes.cpu.empty()) append(text, R"( "target-cpu"=)", quoted(attributes.cpu));
+  if (!attributes.features.empty()) append(text, R"( "target-features"=)", quoted(attributes.features));
+  return text;
+}
+
+}  // namespace
+
+void add_item(std::string& list, std::string_view item) { append(list, list.empty() ? "" : ", ", item); }
+
+std::string quoted(std::string_view text) {
+  constexpr std::string_view digits = "0123456789ABCDEF";
+  std::string out = "\"";
+  for (const char c : text) {
+    if (c >= ' ' && c <= '~' && c != '"' && c != '\\') {
+      out += c;
+    } else {
+      append(out, '\\', digits[static_cast<u8>(c) >> 4], digits[c & 15]);
+    }
+  }
+  return out + '"';
+}
+
+std::string identifier(char sigil, std::string_view name) {
+  const bool is_plain = !name.empty() && !is_digit(name[0]) && std::ranges::all_of(name, is_name_character);
+  return is_plain ? concat(sigil, name) : concat(sigil, quoted(name));
+}
+
+std::string global_name(const Module& module, GlobalId id) {
+  return module[id].name.empty() ? concat("@.unnamed.", id.index) : identifier('@', module[id].name);
+}
+
+std::string global_address(const Module& module, GlobalId id, i64 offset) {
+  if (!id) return "null";
+  if (offset == 0) return global_name(module, id);
+  return concat("getelementptr (i8, ptr ", global_name(module, id), ", i64 ", offset, ')');
+}
+
+bool has_name(const TypeTable& types, Type type) {
+  return type.is_aggregate() && std::ranges::any_of(types[type].members, &Type::is_aggregate);
+}
+
+std::string type_name(const TypeTable& types, Type type) {
+  return type.is_aggregate() && !has_name(types, type) ? aggregate_body(types, type) : to_string(type);
+}
+
+std::string aggregate_body(const TypeTable& types, Type type) {
+  const Aggregate& shape = types[type];
+  std::string members;
+  for (const Type member : shape.members) add_item(members, type_name(types, member));
+  if (shape.is_array) return concat('[', shape.count, " x ", members, ']');
+  return shape.is_packed ? concat("<{ ", members, " }>") : concat("{ ", members, " }");
+}
+
+std::string byte_array(u64 size) { return concat('[', size, " x i8]"); }
+
+std::string result_type(const TypeTable& types, const Signature& signature) {
+  std::string list;
+  for (const Param& result : signature.results) add_item(list, type_name(types, result.type));
+  return list.empty() ? "void" : signature.results.size() == 1 ? list : concat("{ ", list, " }");
+}
+
+std::string call_prefix(const Signature& signature) {
+  std::string text;
+  if (const std::string_view name = convention_name(signature.convention); !name.empty()) {
+    append(text, name, ' ');
+  } else if (signature.convention != CallingConvention::c) {
+    append(text, "cc ", static_cast<u32>(signature.convention), ' ');
+  }
+  if (signature.results.size() != 1) return text;
+  const Param& result = signature.results[0];
+  if (!extension(result).empty()) append(text, extension(result), ' ');
+  if (result.has(Param::in_register)) text += "inreg ";
+  if (result.has(Param::no_alias) && result.type.is_pointer()) text += "noalias ";
+  return text;
+}
+
+std::string parameter(const TypeTable& types, const Signature& signature, u32 index) {
+  const Param& param = signature.params[index];
+  std::string text = type_name(types, param.type);
+  if (!extension(param).empty()) append(text, ' ', extension(param));
+  if (param.has(Param::in_register)) text += " inreg";
+  if (!param.type.is_pointer()) return text;
+  if (param.has(Param::nest)) text += " nest";
+  if (param.has(Param::no_alias)) text += " noalias";
+  if (param.has(Param::by_value))
+    append(text, " byval(", byte_array(param.size), ") align ", u64{1} << param.align_log2);
+  if (param.has(Param::struct_return) && signature.results.empty()) append(text, " sret(", byte_array(param.size), ')');
+  return text;
+}
+
+std::string attribute_flags(u32 flags) {
+  using namespace attribute;
+  static constexpr std::pair<u32, std::string_view> names[] = {
+      {no_unwind, "nounwind"},
+      {no_return, "noreturn"},
+      {returns_twice, "returns_twice"},
+      {cold, "cold"},
+      {naked, "naked"},
+      {no_red_zone, "noredzone"},
+      {unwind_table, "uwtable"},
+      {optimize_none, "optnone"},
+      {optimize_size, "optsize"},
+      {strict_fp, "strictfp"},
+      {no_inline, "noinline"},
+      {always_inline, "alwaysinline"},
+      {no_builtin, "nobuiltin"},
+      {non_lazy_bind, "nonlazybind"},
+      {no_jump_tables, R"("no-jump-tables"="true")"},
+      {no_tail_calls, R"("disable-tail-calls"="true")"},
+      {probe_stack, R"("probe-stack"="inline-asm")"},
+      {realign_stack, R"("stackrealign")"},
+  };
+  std::string text;
+  for (const auto& [flag, name] : names)
+    if (flags & flag) append(text, ' ', name);
+  if (flags & writes_no_memory) return text + (flags & reads_no_memory ? " memory(none)" : " memory(read)");
+  return flags & reads_no_memory ? text + " memory(write)" : text;
+}
+
+std::string linkage(const Global& global, bool is_definition) {
+  static constexpr std::string_view linkages[] = {
+      "",        "available_externally ", "linkonce ", "linkonce_odr ", "weak ", "weak_odr ",
+      "common ", "extern_weak ",          "internal ", "private "};
+  static constexpr std::string_view visibilities[] = {"", "hidden ", "protected "};
+  std::string text;
+  if (is_definition || global.linkage == Linkage::extern_weak) text = linkages[static_cast<u8>(global.linkage)];
+  if (text.empty() && !is_definition && global.kind == GlobalKind::variable) text = "external ";
+  if (global.is_local()) return text;
+  return concat(text, global.is_dso_local ? "dso_local " : "", visibilities[static_cast<u8>(global.visibility)]);
+}
+
+std::string placement(const Module& module, const Global& global, bool is_definition, std::string_view separator) {
+  std::string text;
+  if (!global.section.empty()) append(text, separator, "section ", quoted(global.section));
+  if (global.comdat && is_definition && global.is_emitted())
+    append(text, separator, "comdat(", identifier('$', module.comdats[global.comdat.index].name), ')');
+  if (global.alignment) append(text, separator, "align ", global.alignment);
+  return text;
+}
+
+std::string prototype(const Module& module, GlobalId id, const Signature& signature, bool is_definition) {
+  const Global& global = module[id];
+  std::string params;
+  for (u32 index = 0; index < signature.params.size(); ++index) {
+    add_item(params, parameter(module.types, signature, index));
+    if (is_definition) append(params, " %a", index);
+  }
+  if (signature.is_variadic) add_item(params, "...");
+  std::string text = concat(is_definition ? "define " : "declare ", linkage(global, is_definition),
+                            call_prefix(signature), result_type(module.types, signature), ' ', global_name(module, id),
+                            '(', params, ')', global.has_unnamed_address ? " unnamed_addr" : "",
+                            function_attributes(*global.attributes), placement(module, global, is_definition, " "));
+  if (is_definition && global.personality) append(text, " personality ptr ", global_name(module, global.personality));
+  return text;
+}
+
+}  // namespace lathe::ir::syntax
