@@ -282,6 +282,9 @@ std::string InstructionPrinter::expression(Value value) {
       return conversion(concat(op, flags), value);
     case fptoui_sat: case fptosi_sat:
       return call_intrinsic(value, llvm_name(op), {type, function_.type(inst[0])});
+    case lane_compare: case lane_select: case lane_signs: case shl_all: case lshr_all: case ashr_all: case convert_low:
+    case pack_signed: case pack_unsigned: case umul_halves: case smul_halves: case uaverage:
+      return lane_operation(value);
     case build_vector: case build_aggregate:
       return build(value);
     case load: case store: case atomic_rmw: case cmpxchg: case fence:
@@ -517,6 +520,7 @@ std::string InstructionPrinter::machine_operation(Value value) {
     case Op::return_address: return call_intrinsic(value, "returnaddress", {}, {number(payload)});
     case Op::return_address_slot: return call_intrinsic(value, "addressofreturnaddress", {pointer});
     case Op::thread_pointer: return call_intrinsic(value, "thread.pointer", {pointer});
+    case Op::stack_guard: return call_intrinsic(value, "stackguard", {});
     case Op::cycle_counter: return call_intrinsic(value, "readcyclecounter", {});
     case Op::builtin_setjmp: return call_intrinsic(value, "eh.sjlj.setjmp", {});
     case Op::builtin_longjmp: return call_intrinsic(value, "eh.sjlj.longjmp", {});

@@ -76,6 +76,7 @@ class InstructionPrinter {
   std::string math(Value value);
   std::string reduction(Value value);
   std::string shuffle(Value value);
+  std::string lane_operation(Value value);
   std::string build(Value value);
   std::string memory(Value value);
   std::string block_operation(Value value);
