@@ -140,8 +140,8 @@ class FunctionPrinter {
       case Op::switch_br:
       case Op::table_br: return spell_switch(value, labels);
       case Op::indirect_br: return concat("indirectbr ", values_.typed(operands[0]), ", [", join(labels), ']');
-      case Op::invoke: return concat(values_.call(value), " to ", labels[0], " unwind ", labels[1]);
-      case Op::asm_br: return concat(values_.call(value), " to ", labels[0], " [", join(labels.subspan(1)), ']');
+      case Op::invoke: return concat(values_.spell_call(value), " to ", labels[0], " unwind ", labels[1]);
+      case Op::asm_br: return concat(values_.spell_call(value), " to ", labels[0], " [", join(labels.subspan(1)), ']');
       case Op::resume: return "resume " + values_.typed(operands[0]);
       case Op::ret:
         if (operands.size() < 2) return operands.empty() ? "ret void" : "ret " + values_.typed(operands[0]);
@@ -156,8 +156,9 @@ class FunctionPrinter {
     const bool is_table = function_.op(value) == Op::table_br;
     std::string spelled = concat("switch ", values_.typed(operands[0]), ", ", labels[0], " [\n");
     for (u32 index = 1; index < labels.size(); ++index)
-      append(spelled, "    ", is_table ? concat(function_.type(operands[0]), ' ', index) : values_.typed(operands[index]),
-             ", ", labels[index], '\n');
+      append(spelled, "    ",
+             is_table ? concat(function_.type(operands[0]), ' ', index) : values_.typed(operands[index]), ", ",
+             labels[index], '\n');
     return spelled + "  ]";
   }
 

@@ -82,12 +82,19 @@ u32 printable_flags(const Inst& inst) {
 // Each is preceded by a space.
 std::string flag_names(u32 flags) {
   using namespace flag;
-  static constexpr std::pair<u32, std::string_view> names[] = {
-      {no_unsigned_wrap, "nuw"}, {no_signed_wrap, "nsw"},          {exact, "exact"},
-      {disjoint, "disjoint"},    {non_negative, "nneg"},           {in_bounds, "inbounds"},
-      {no_nans, "nnan"},         {no_infinities, "ninf"},          {no_signed_zeros, "nsz"},
-      {allow_reciprocal, "arcp"}, {allow_contraction, "contract"}, {approximate, "afn"},
-      {allow_reassociation, "reassoc"}};
+  static constexpr std::pair<u32, std::string_view> names[] = {{no_unsigned_wrap, "nuw"},
+                                                               {no_signed_wrap, "nsw"},
+                                                               {exact, "exact"},
+                                                               {disjoint, "disjoint"},
+                                                               {non_negative, "nneg"},
+                                                               {in_bounds, "inbounds"},
+                                                               {no_nans, "nnan"},
+                                                               {no_infinities, "ninf"},
+                                                               {no_signed_zeros, "nsz"},
+                                                               {allow_reciprocal, "arcp"},
+                                                               {allow_contraction, "contract"},
+                                                               {approximate, "afn"},
+                                                               {allow_reassociation, "reassoc"}};
   std::string text;
   for (const auto& [bit, name] : names)
     if (flags & bit) append(text, ' ', name);
@@ -110,10 +117,9 @@ std::string_view to_string(Ordering ordering) {
 }
 
 std::string_view to_string(RmwOp op) {
-  static constexpr std::string_view names[] = {"xchg",      "add",       "sub",      "and",      "nand",    "or",
-                                               "xor",       "max",       "min",      "umax",     "umin",    "fadd",
-                                               "fsub",      "fmax",      "fmin",     "uinc_wrap", "udec_wrap",
-                                               "usub_cond", "usub_sat",  "fmaximum", "fminimum"};
+  static constexpr std::string_view names[] = {
+      "xchg", "add",  "sub",  "and",  "nand",      "or",        "xor",       "max",      "min",      "umax",    "umin",
+      "fadd", "fsub", "fmax", "fmin", "uinc_wrap", "udec_wrap", "usub_cond", "usub_sat", "fmaximum", "fminimum"};
   return names[static_cast<u8>(op)];
 }
 
@@ -124,7 +130,9 @@ std::string atomicity(Access access) {
 
 // A failed cmpxchg writes nothing, so it cannot release.
 Ordering failure_ordering(Ordering success) {
-  return success == Ordering::release ? Ordering::monotonic : success == Ordering::acq_rel ? Ordering::acquire : success;
+  return success == Ordering::release   ? Ordering::monotonic
+         : success == Ordering::acq_rel ? Ordering::acquire
+                                        : success;
 }
 
 // For each argument of an inline assembly statement, whether it is the address of its operand.
@@ -216,8 +224,9 @@ InstructionPrinter::Arguments InstructionPrinter::arguments(Value value) {
   return list;
 }
 
-std::string InstructionPrinter::intrinsic(const std::string& result, std::string_view base,
-                                          std::initializer_list<Type> overloads, const Arguments& list, u32 flags) {
+std::string InstructionPrinter::spell_intrinsic(const std::string& result, std::string_view base,
+                                                std::initializer_list<Type> overloads, const Arguments& list,
+                                                u32 flags) {
   std::string callee = concat("llvm.", base);
   for (const Type type : overloads) append(callee, '.', mangle(type));
   std::string params;
@@ -235,7 +244,7 @@ std::string InstructionPrinter::call_intrinsic(Value value, std::string_view bas
                                                std::initializer_list<Type> overloads, const Arguments& extra) {
   Arguments list = arguments(value);
   list.insert(list.end(), extra.begin(), extra.end());
-  return intrinsic(type_of(value), base, overloads, list, printable_flags(function_[value]));
+  return spell_intrinsic(type_of(value), base, overloads, list, printable_flags(function_[value]));
 }
 
 void InstructionPrinter::print(Value value) {
@@ -291,13 +300,13 @@ std::string InstructionPrinter::expression(Value value) {
       return memory(value);
     case memcpy: case memmove: case memset:
       return block_operation(value);
-    case Op::call: case inline_asm:
-      return call(value);
-    case Op::intrinsic: case pure_intrinsic:
+    case call: case inline_asm:
+      return spell_call(value);
+    case intrinsic: case pure_intrinsic:
       return call_intrinsic(value, module_[inst.global()].name.substr(std::string_view("llvm.").size()), {});
     case rotl: case rotr: {
       const Arguments list = arguments(value);
-      return intrinsic(spell(type), op == rotl ? "fshl" : "fshr", {type}, {list[0], list[0], list[1]});
+      return spell_intrinsic(spell(type), op == rotl ? "fshl" : "fshr", {type}, {list[0], list[0], list[1]});
     }
     // clang-format on
     case umul_high: return high_product(value, "zext");
@@ -305,21 +314,22 @@ std::string InstructionPrinter::expression(Value value) {
     case ptr_add: return concat("getelementptr", flags, " i8, ", all_operands());
     case is_fpclass:
       return call_intrinsic(value, llvm_name(op), {function_.type(inst[0])}, {{"i32", concat(inst.payload())}});
-    case Op::math: return math(value);
-    case Op::bitcast: return bitcast(value);
+    case math: return spell_math(value);
+    case bitcast: return spell_bitcast(value);
     case extract_lane: return "extractelement " + all_operands();
     case insert_lane: return "insertelement " + all_operands();
-    case Op::shuffle: return concat("shufflevector ", all_operands(), ", ", shuffle(value));
+    case shuffle: return concat("shufflevector ", all_operands(), ", ", spell_mask(value));
     case reduce: return reduction(value);
     case extract_value: return concat("extractvalue ", all_operands(), ", ", inst.payload());
     case insert_value: return concat("insertvalue ", all_operands(), ", ", inst.payload());
+    case cmpxchg_pair: return exchange_pair(value);
     case masked_load: return masked(value, "masked.load", 0);
     case masked_store: return masked(value, "masked.store", 1);
     case gather: return masked(value, "masked.gather", 0);
     case scatter: return masked(value, "masked.scatter", 1);
     case expand_load: return masked(value, "masked.expandload", 0);
     case compress_store: return masked(value, "masked.compressstore", 1);
-    case Op::landing_pad: return landing_pad(value);
+    case landing_pad: return spell_landing_pad(value);
     default: return machine_operation(value);
   }
 }
@@ -348,7 +358,7 @@ std::string InstructionPrinter::constrained(Value value) {
   if (op == fcmp || source == inst.type()) return call_intrinsic(value, base, {source}, extra);
   Arguments list = arguments(value);
   list.insert(list.end(), extra.begin(), extra.end());
-  return intrinsic(type_of(value), base, {inst.type(), source}, list);
+  return spell_intrinsic(type_of(value), base, {inst.type(), source}, list);
 }
 
 std::string InstructionPrinter::conversion(std::string_view opcode, Value value) {
@@ -356,7 +366,7 @@ std::string InstructionPrinter::conversion(std::string_view opcode, Value value)
 }
 
 // LLVM's bitcast cannot make or unmake a pointer, so those go by way of an integer.
-std::string InstructionPrinter::bitcast(Value value) {
+std::string InstructionPrinter::spell_bitcast(Value value) {
   const Type to = function_.type(value);
   const Type from = function_.type(function_[value][0]);
   const bool from_pointer = from.kind() == TypeKind::pointer;
@@ -387,10 +397,10 @@ std::string InstructionPrinter::overflow(Value value) {
   const Type type = function_.type(inst[0]);
   const std::string both = concat("{ ", type, ", ", inst.type(), " }");
   const std::string base = concat(to_string(inst.op()).substr(0, 4), ".with.overflow");
-  return concat("extractvalue ", both, ' ', temporary(intrinsic(both, base, {type}, arguments(value))), ", 1");
+  return concat("extractvalue ", both, ' ', temporary(spell_intrinsic(both, base, {type}, arguments(value))), ", 1");
 }
 
-std::string InstructionPrinter::math(Value value) {
+std::string InstructionPrinter::spell_math(Value value) {
   using enum MathFunction;
   const Inst& inst = function_[value];
   const auto routine = static_cast<MathFunction>(inst.payload() & 255);
@@ -417,8 +427,7 @@ std::string InstructionPrinter::reduction(Value value) {
   return call_intrinsic(value, "vector.reduce." + kind, {function_.type(function_.operands(inst).back())});
 }
 
-// The mask.
-std::string InstructionPrinter::shuffle(Value value) {
+std::string InstructionPrinter::spell_mask(Value value) {
   const Inst& inst = function_[value];
   std::string lanes;
   for (const i32 lane : function_.mask(inst)) add_item(lanes, lane < 0 ? "i32 poison" : concat("i32 ", lane));
@@ -463,11 +472,34 @@ std::string InstructionPrinter::memory(Value value) {
     case Op::store: return concat("store", atomic, qualifier, tail, align);
     case Op::atomic_rmw: return concat("atomicrmw", qualifier, to_string(access.rmw), ' ', tail, align);
     case Op::fence: return "fence" + tail;
-    default:
-      return concat("extractvalue { ", inst.type(), ", i1 } ",
-                    temporary("cmpxchg", qualifier, tail, ' ', to_string(failure_ordering(access.ordering)), align),
-                    ", 0");
+    default: return exchange(access, inst.type(), operands);
   }
+}
+
+// A cmpxchg that gives only the old value.
+std::string InstructionPrinter::exchange(Access access, Type type, const std::string& operands) {
+  const std::string both = temporary("cmpxchg ", access.is_volatile ? "volatile " : "", operands, atomicity(access),
+                                     ' ', to_string(failure_ordering(access.ordering)), ", align ", access.alignment());
+  return concat("extractvalue { ", type, ", i1 } ", both, ", 0");
+}
+
+std::string InstructionPrinter::exchange_pair(Value value) {
+  const std::span<const Value> in = function_.operands(value);
+  const Type word = function_.type(in[1]);
+  const Type wide = Type::integer(word.bits() * 2);
+  std::string operands = typed(in[0]);
+  for (const u32 first : {1, 3}) {
+    const std::string low = temporary("zext ", typed(in[first]), " to ", wide);
+    const std::string high = temporary("zext ", typed(in[first + 1]), " to ", wide);
+    append(operands, ", ", wide, ' ',
+           temporary("or ", wide, ' ', low, ", ", temporary("shl ", wide, ' ', high, ", ", word.bits())));
+  }
+  const std::string old = temporary(exchange(function_[value].access(), wide, operands));
+  const std::string low = temporary("trunc ", wide, ' ', old, " to ", word);
+  const std::string high =
+      temporary("trunc ", wide, ' ', temporary("lshr ", wide, ' ', old, ", ", word.bits()), " to ", word);
+  const std::string first = temporary("insertvalue ", type_of(value), " undef, ", word, ' ', low, ", 0");
+  return concat("insertvalue ", type_of(value), ' ', first, ", ", word, ' ', high, ", 1");
 }
 
 std::string InstructionPrinter::block_operation(Value value) {
@@ -480,9 +512,9 @@ std::string InstructionPrinter::block_operation(Value value) {
   const std::string base = concat(inst.op(), access.must_inline ? ".inline" : "");
   const Type to = function_.type(operands[0]);
   const Type size = function_.type(operands[2]);
-  if (inst.op() == Op::memset) return intrinsic("void", base, {to, size}, list);
+  if (inst.op() == Op::memset) return spell_intrinsic("void", base, {to, size}, list);
   list[1].attributes = concat(" align ", u64{1} << access.source_align_log2);
-  return intrinsic("void", base, {to, function_.type(operands[1]), size}, list);
+  return spell_intrinsic("void", base, {to, function_.type(operands[1]), size}, list);
 }
 
 std::string InstructionPrinter::masked(Value value, std::string_view base, u32 address_index) {
@@ -492,8 +524,8 @@ std::string InstructionPrinter::masked(Value value, std::string_view base, u32 a
   Arguments list = arguments(value);
   list[address_index].attributes = concat(" align ", inst.access().alignment());
   if (inst.op() == Op::expand_load || inst.op() == Op::compress_store)
-    return intrinsic(type_of(value), base, {data}, list);
-  return intrinsic(type_of(value), base, {data, function_.type(operands[address_index])}, list);
+    return spell_intrinsic(type_of(value), base, {data}, list);
+  return spell_intrinsic(type_of(value), base, {data, function_.type(operands[address_index])}, list);
 }
 
 std::string InstructionPrinter::machine_operation(Value value) {
@@ -543,7 +575,7 @@ std::string InstructionPrinter::unknown(Value value) {
   return concat("call ", type_of(value), " @lathe.", inst.op(), '(', list, ')');
 }
 
-std::string InstructionPrinter::landing_pad(Value value) {
+std::string InstructionPrinter::spell_landing_pad(Value value) {
   const LandingPad& pad = function_.tables().landing_pads[function_[value].payload()];
   std::string text = concat("landingpad ", type_of(value), pad.is_cleanup ? " cleanup" : "");
   for (const LandingPad::Clause& clause : pad.clauses) {
@@ -558,7 +590,7 @@ std::string InstructionPrinter::landing_pad(Value value) {
   return text;
 }
 
-std::string InstructionPrinter::call(Value value) {
+std::string InstructionPrinter::spell_call(Value value) {
   using namespace attribute;
   static constexpr std::string_view tail_calls[] = {"call", "tail call", "musttail call"};
   constexpr u32 call_attributes =
@@ -591,8 +623,9 @@ std::string InstructionPrinter::call(Value value) {
   const std::string_view opcode = inst.op() == Op::invoke   ? "invoke"
                                   : inst.op() == Op::asm_br ? "callbr"
                                                             : tail_calls[static_cast<u8>(details.tail)];
-  return concat(opcode, ' ', syntax::call_prefix(signature), type, ' ', callee, '(', list, ')',
-                syntax::attribute_flags((details.attributes & call_attributes) | (function_.is_strict ? strict_fp : 0)));
+  return concat(
+      opcode, ' ', syntax::call_prefix(signature), type, ' ', callee, '(', list, ')',
+      syntax::attribute_flags((details.attributes & call_attributes) | (function_.is_strict ? strict_fp : 0)));
 }
 
 }  // namespace lathe::ir

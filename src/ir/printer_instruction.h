@@ -23,7 +23,7 @@ class InstructionPrinter {
   std::string name(Value value);
   std::string typed(Value value) { return concat(type_of(value), ' ', name(value)); }
   // Of a call, invoke, inline_asm or asm_br: all but the destinations.
-  std::string call(Value value);
+  std::string spell_call(Value value);
   // Gathers several values in a struct, and returns its type and name.
   std::string pack(const std::string& type, std::span<const Value> members);
 
@@ -62,27 +62,29 @@ class InstructionPrinter {
   void declare(std::string declaration);
   Arguments arguments(Value value);
   // `overloads` are the types that the intrinsic's name lists.
-  std::string intrinsic(const std::string& result, std::string_view base, std::initializer_list<Type> overloads,
-                        const Arguments& list, u32 flags = 0);
+  std::string spell_intrinsic(const std::string& result, std::string_view base, std::initializer_list<Type> overloads,
+                              const Arguments& list, u32 flags = 0);
 
   std::string expression(Value value);
   std::string call_intrinsic(Value value, std::string_view base, std::initializer_list<Type> overloads,
                              const Arguments& extra = {});
   std::string constrained(Value value);
   std::string conversion(std::string_view opcode, Value value);
-  std::string bitcast(Value value);
+  std::string spell_bitcast(Value value);
   std::string high_product(Value value, std::string_view extension);
   std::string overflow(Value value);
-  std::string math(Value value);
+  std::string spell_math(Value value);
   std::string reduction(Value value);
-  std::string shuffle(Value value);
+  std::string spell_mask(Value value);
   std::string lane_operation(Value value);
   std::string build(Value value);
   std::string memory(Value value);
+  std::string exchange(Access access, Type type, const std::string& operands);
+  std::string exchange_pair(Value value);
   std::string block_operation(Value value);
   std::string masked(Value value, std::string_view base, u32 address_index);
   std::string machine_operation(Value value);
-  std::string landing_pad(Value value);
+  std::string spell_landing_pad(Value value);
   std::string unknown(Value value);
 
   const Function& function_;

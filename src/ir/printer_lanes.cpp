@@ -52,9 +52,14 @@ std::string InstructionPrinter::lane_operation(Value value) {
     case Op::ashr_all: {
       const Type lane = type.element();
       const std::string_view resize = lane.bits() < 32 ? "trunc " : lane.bits() > 32 ? "zext " : "bitcast ";
-      const std::string first = step(type, "insertelement ", type, " poison, ", step(lane, resize, operand(1), " to ", lane), ", i32 0");
-      const std::string amounts = temporary("shufflevector ", first, ", ", type, " poison, <", type.lanes(), " x i32> zeroinitializer");
-      return concat(op == Op::shl_all ? Op::shl : op == Op::lshr_all ? Op::lshr : Op::ashr, ' ', operand(0), ", ", amounts);
+      const std::string first =
+          step(type, "insertelement ", type, " poison, ", step(lane, resize, operand(1), " to ", lane), ", i32 0");
+      const std::string amounts =
+          temporary("shufflevector ", first, ", ", type, " poison, <", type.lanes(), " x i32> zeroinitializer");
+      return concat(op == Op::shl_all    ? Op::shl
+                    : op == Op::lshr_all ? Op::lshr
+                                         : Op::ashr,
+                    ' ', operand(0), ", ", amounts);
     }
     case Op::convert_low: {
       const u32 lanes = std::min(source.lanes(), type.lanes());
@@ -70,12 +75,13 @@ std::string InstructionPrinter::lane_operation(Value value) {
       const i64 largest = low_mask(type.element_bits() - (op == Op::pack_signed));
       auto clamp = [&](std::string_view base, const std::string& lanes, i64 limit) {
         const std::string name = to_string(both);
-        return temporary(intrinsic(name, base, {both}, {{name, lanes}, {name, without_type(splat(both, limit))}}));
+        return temporary(
+            spell_intrinsic(name, base, {both}, {{name, lanes}, {name, without_type(splat(both, limit))}}));
       };
       const std::string joined =
           temporary("shufflevector ", operand(0), ", ", operand(1), ", ", leading_lanes(type.lanes(), type.lanes()));
-      return concat("trunc ", both, ' ', clamp("smin", clamp("smax", joined, op == Op::pack_signed ? ~largest : 0), largest),
-                    " to ", type);
+      return concat("trunc ", both, ' ',
+                    clamp("smin", clamp("smax", joined, op == Op::pack_signed ? ~largest : 0), largest), " to ", type);
     }
     case Op::umul_halves:
     case Op::smul_halves: {
@@ -88,7 +94,8 @@ std::string InstructionPrinter::lane_operation(Value value) {
     }
     default: {
       const std::string either = binary("or", operand(0), operand(1));
-      return concat("sub ", either, ", ", without_type(binary("lshr", binary("xor", operand(0), operand(1)), splat(type, 1))));
+      return concat("sub ", either, ", ",
+                    without_type(binary("lshr", binary("xor", operand(0), operand(1)), splat(type, 1))));
     }
   }
 }

@@ -26,9 +26,9 @@ class Verifier {
     if (function_.locations.size() != function_.insts.size()) fail("invalid IR: not every value has a location");
     for (const BlockId block : function_.order) check_extent(block);
     for (const BlockId block : function_.order) check_block(block);
-    const Dominators dominators(function_);
-    for (const BlockId block : function_.order)
-      if (dominators.is_reachable(block)) check_dominance(block, dominators);
+    const FlowGraph graph(function_);
+    const Dominators dominators(graph);
+    for (const BlockId block : graph.order()) check_dominance(block, graph, dominators);
   }
 
  private:
@@ -114,11 +114,13 @@ class Verifier {
         return require(index < function_.signature.params.size() && function_.signature.params[index].type == kind,
                        "an argument does not match the signature");
       case Op::constant:
-        return require(has_bits(kind) && !kind.is_vector() && kind.bits() <= 64 && fits_unsigned(inst.bits(), kind.bits()),
-                       "a constant does not fit its type");
+        return require(
+            has_bits(kind) && !kind.is_vector() && kind.bits() <= 64 && fits_unsigned(inst.bits(), kind.bits()),
+            "a constant does not fit its type");
       case Op::wide_constant:
-        return require(!kind.is_vector() && kind.bits() > 64 && in_pool({index, (kind.bits() + 63) / 64}, tables_.words.size()),
-                       "a wide constant does not fit its type");
+        return require(
+            !kind.is_vector() && kind.bits() > 64 && in_pool({index, (kind.bits() + 63) / 64}, tables_.words.size()),
+            "a wide constant does not fit its type");
       case Op::vector_constant:
         require(kind.is_vector() && in_pool(inst.list(), function_.lists.size()) && inst.list().count == kind.lanes(),
                 "a vector constant has the wrong number of lanes");
@@ -155,7 +157,8 @@ class Verifier {
     return std::ranges::all_of(values, [&](Value value) { return type(value) == expected; });
   }
   bool match(std::span<const Value> values, std::span<const Param> params) const {
-    return std::ranges::equal(values, params, [&](Value value, const Param& param) { return type(value) == param.type; });
+    return std::ranges::equal(values, params,
+                              [&](Value value, const Param& param) { return type(value) == param.type; });
   }
 
   // Operations that are not listed have only the checks that all share.
@@ -194,7 +197,8 @@ class Verifier {
       case math: return has_floats(first) && (inst.payload() & 255) < math_function_count;
       case icmp:
       case fcmp:
-        return compares(inst, first) && has_floats(first) == (inst.op() == fcmp) && out == first.with_element(types::i1);
+        return compares(inst, first) && has_floats(first) == (inst.op() == fcmp) &&
+               out == first.with_element(types::i1);
       case lane_compare: return compares(inst, first) && out == first.as_integer();
       case select: return (first == types::i1 || first == out.with_element(types::i1)) && all_have(in.subspan(1), out);
       case lane_select: return first == out.as_integer() && all_have(in.subspan(1), out);
@@ -204,7 +208,8 @@ class Verifier {
       case extract_lane: return first.is_vector() && out == first.element() && type(in[1]).is_integer();
       case insert_lane:
         return out.is_vector() && first == out && type(in[1]) == out.element() && type(in[2]).is_integer();
-      case shuffle: return first.is_vector() && all_have(in, first) && out.element() == first.element() && has_mask(inst);
+      case shuffle:
+        return first.is_vector() && all_have(in, first) && out.element() == first.element() && has_mask(inst);
       case build_vector: return out.is_vector() && in.size() == out.lanes() && all_have(in, out.element());
       case reduce: return !in.empty() && type(in.back()).is_vector() && type(in.back()).element() == out;
       case extract_value: return has_member(first, inst.payload(), out);
@@ -302,7 +307,7 @@ class Verifier {
     }
   }
 
-  void check_dominance(BlockId block, const Dominators& dominators) {
+  void check_dominance(BlockId block, const FlowGraph& graph, const Dominators& dominators) {
     block_ = block;
     // `before` is the first value of this block that the use may not see.
     auto check_uses = [&](std::span<const Value> uses, u32 before) {
@@ -310,8 +315,9 @@ class Verifier {
         const Value definition = function_.op(use) == Op::result ? producer(use) : use;
         const BlockId home = block_of_[definition];
         if (!home) continue;
-        require(home == block ? definition.index < before : dominators.is_reachable(home) && dominators.dominates(home, block),
-                "a definition does not dominate its use");
+        require(
+            home == block ? definition.index < before : graph.is_reachable(home) && dominators.dominates(home, block),
+            "a definition does not dominate its use");
       }
     };
     for (const Value value : function_.body(block)) {

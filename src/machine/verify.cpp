@@ -70,8 +70,9 @@ class Verifier {
     require(inst.opcode < function_.target.instructions.size(), "the opcode does not exist");
     const InstInfo& row = function_.info(inst);
     const Function::Operands operands = function_.operands(inst);
-    require(row.has(InstInfo::variadic) ? operands.size() >= row.operands.size() : operands.size() == row.operands.size(),
-            "the number of operands is wrong");
+    require(
+        row.has(InstInfo::variadic) ? operands.size() >= row.operands.size() : operands.size() == row.operands.size(),
+        "the number of operands is wrong");
     if (form_ == Form::lowered)
       require(inst.opcode < generic::first_target ? inst.opcode == generic::unwind : !row.has(InstInfo::pseudo),
               "the instruction has no encoding");
@@ -185,7 +186,10 @@ class Verifier {
   }
 
   void check_definitions() {
+    const ir::FlowGraph graph(function_);
     for (const BlockId block : function_.order) {
+      block_ = block;
+      require(graph.is_reachable(block), "the block cannot be reached");
       each_vreg(block, [&](const Operand& operand, u32 position) {
         require(operand.value < function_.vregs.size(), "a virtual register does not exist");
         require(position > 0 || operand.is_def(), "a phi is not a definition");
@@ -195,16 +199,15 @@ class Verifier {
         definitions_[operand.vreg()] = {block, position};
       });
     }
-    const ir::Dominators dominators(function_);
+    const ir::Dominators dominators(graph);
     for (const BlockId block : function_.order) {
-      block_ = block;
-      require(dominators.is_reachable(block), "the block cannot be reached");
       each_vreg(block, [&](const Operand& operand, u32 position) {
         if (operand.is_def() || function_.vregs[operand.vreg()].has_recipe()) return;
         const Definition& definition = definitions_[operand.vreg()];
         require(bool{definition.block}, "a virtual register is never defined");
-        require(definition.block == block ? definition.position < position : dominators.dominates(definition.block, block),
-                "a definition does not dominate its use");
+        require(
+            definition.block == block ? definition.position < position : dominators.dominates(definition.block, block),
+            "a definition does not dominate its use");
       });
     }
   }
