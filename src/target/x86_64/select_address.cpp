@@ -279,9 +279,8 @@ std::optional<Operand> direct_callee(Selector& s, Value callee) {
 
 // A position-independent table holds 32-bit distances from its start; any other holds addresses. The jump names the
 // table once more, which is how later passes find it.
-void select_table_branch(Selector& s, Value branch) {
+void select_table_branch(Selector& s, VReg index) {
   const Operand table = s.make_jump_table();
-  const VReg index = s.vreg(s[branch][0]);
   if (!s.is_pic()) {
     Address entry = scaled({}, index, 3);
     entry.base = is_far(s, table) ? Operand::use(symbol_register(s, table)) : with_modifier(table, absolute);

@@ -31,7 +31,7 @@ std::optional<Sum> long_sum(const Selector& s, Value value);
 Address address(Selector& s, const Sum& sum);
 Address scaled(VReg base, VReg index, u8 scale_log2);  // `base` may be none.
 VReg symbol_register(Selector& s, Operand symbol, i64 offset = 0);
-void select_table_branch(Selector& s, Value branch);
+void select_table_branch(Selector& s, VReg index);
 
 // select_operand.cpp
 

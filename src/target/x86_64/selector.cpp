@@ -100,7 +100,7 @@ void Selector::select(Value value) {
   const ir::Inst& inst = source[value];
   switch (inst.op()) {
     case Op::cond_br: return select_conditional_branch(s, value);
-    case Op::table_br: return select_table_branch(s, value);
+    case Op::table_br: return select_table_branch(s, s.vreg(s[value][0]));
     case Op::call:
     case Op::invoke: return lower_call(s, value);
     case Op::ret: return lower_return(s, value);
