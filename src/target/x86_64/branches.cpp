@@ -16,13 +16,18 @@ using machine::Operand;
 std::optional<Branch> BranchInfo::analyze(const Function& function, Code code) const {
   Branch branch;
   if (!code.empty() && code.back().opcode == JMP) {
-    branch.taken = ir::BlockId(function.operands(code.back())[0].value);
+    branch.otherwise = ir::BlockId(function.operands(code.back())[0].value);
     code = code.first(code.size() - 1);
   }
-  if (code.empty() || !function.info(code.back()).has(machine::InstInfo::terminator)) return branch;
-  if (code.back().opcode != JCC) return std::nullopt;
-  const Function::Operands operands = function.operands(code.back());
-  return Branch{Branch::Condition{JCC, {operands[1]}}, ir::BlockId(operands[0].value), branch.taken};
+  if (code.empty()) return branch;
+  if (code.back().opcode == JCC) {
+    const Function::Operands operands = function.operands(code.back());
+    branch.taken = ir::BlockId(operands[0].value);
+    branch.condition = {JCC, {operands[1]}};
+  } else if (function.info(code.back()).has(machine::InstInfo::terminator)) {
+    return std::nullopt;
+  }
+  return branch;
 }
 
 BranchInfo::Code BranchInfo::remove(const Function&, Code code) const {
@@ -35,8 +40,7 @@ void BranchInfo::insert(Function& function, const Branch& branch, ir::LocationId
                         Vec<machine::Inst>& code) const {
   if (branch.condition)
     code.push_back(function.make(JCC, {Operand::block(branch.taken), branch.condition->operands[0]}, location));
-  if (const ir::BlockId last = branch.condition ? branch.otherwise : branch.taken)
-    code.push_back(function.make(JMP, {Operand::block(last)}, location));
+  if (branch.otherwise) code.push_back(function.make(JMP, {Operand::block(branch.otherwise)}, location));
 }
 
 Branch::Condition BranchInfo::reverse(const Branch::Condition& condition) const {
