@@ -2,6 +2,7 @@
 
 #include <forward_list>
 
+#include "target/x86_64/assembler.h"
 #include "target/x86_64/branches.h"
 #include "target/x86_64/encoder.h"
 #include "target/x86_64/frame_lowering.h"
@@ -89,6 +90,7 @@ constinit const machine::Architecture architecture{
     .data_layout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128",
     .machine = elf_machine,
     .make_targets = []() -> std::unique_ptr<machine::TargetCache> { return std::make_unique<TargetCache>(); },
+    .assemble_module = assemble_module,
     .assembler = assembler,
 };
 
