@@ -1,0 +1,481 @@
+#!/usr/bin/env python3
+"""Checks Lathe's calling conventions against llc's, with random signatures.
+
+Each seed gives two modules, callers and callees. A callee prints every bit that it was passed. A caller prints what
+came back, and some values that it kept in registers across the call. The output must be the same when Lathe compiles
+either module, at -O0 or at -O2, as when llc compiles both.
+
+    abi_fuzz.py --seeds 1-200 [--target x86_64] [--keep FOLDER]
+
+A new target needs only an entry in TARGETS.
+"""
+
+import argparse
+import random
+import struct
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+
+TIME_LIMIT = 120
+FUNCTIONS_PER_SEED = 12
+
+
+@dataclass(frozen=True)
+class Scalar:
+    name: str
+    bits: int
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def is_integer(self) -> bool:
+        return self.name == f"i{self.bits}"
+
+
+@dataclass(frozen=True)
+class Vector:
+    lane: Scalar
+    count: int
+
+    def __str__(self) -> str:
+        return f"<{self.count} x {self.lane}>"
+
+
+@dataclass(frozen=True)
+class Struct:
+    members: tuple["Type", ...]
+
+    def __str__(self) -> str:
+        return "{" + ", ".join(map(str, self.members)) + "}"
+
+
+Type = Scalar | Vector | Struct
+
+
+def integer(bits: int) -> Scalar:
+    return Scalar(f"i{bits}", bits)
+
+
+HALF, BFLOAT, FLOAT, DOUBLE = Scalar("half", 16), Scalar("bfloat", 16), Scalar("float", 32), Scalar("double", 64)
+X86_FP80, FP128 = Scalar("x86_fp80", 80), Scalar("fp128", 128)
+
+
+@dataclass(frozen=True)
+class Convention:
+    name: str
+    weight: int = 1
+    is_variadic: bool = False  # Whether it may be.
+    has_musttail: bool = False
+    tail_calls_resize: bool = False  # Whether a musttail call may have another prototype than its caller.
+    only_word_results: bool = False
+    has_byval: bool = True
+
+
+@dataclass(frozen=True)
+class Target:
+    triple: str
+    pointer_bits: int
+    feature_sets: list[str]
+    floats: list[Scalar]
+    vector_lanes: list[Scalar]
+    variadic_types: list[Type]
+    conventions: list[Convention]
+    clobbers: list[str]  # Registers that a callee may destroy, to show that it saves them.
+    linker: list[str]
+    runner: list[str] = field(default_factory=list)
+
+
+def host_has(feature: str) -> bool:
+    return feature in Path("/proc/cpuinfo").read_text().split()
+
+
+TARGETS = {
+    "x86_64": Target(
+        triple="x86_64-unknown-linux-gnu",
+        pointer_bits=64,
+        feature_sets=["+sse2", "+avx2" if host_has("avx2") else "+sse2"],
+        floats=[FLOAT, DOUBLE, FLOAT, DOUBLE, HALF, X86_FP80, FP128],
+        vector_lanes=[integer(8), integer(16), integer(32), integer(64), FLOAT, DOUBLE],
+        variadic_types=[integer(32), integer(64), DOUBLE, Vector(FLOAT, 4)],
+        conventions=[
+            Convention("ccc", 8, is_variadic=True, has_musttail=True),
+            Convention("fastcc", 2, has_musttail=True),
+            Convention("tailcc", 2, has_musttail=True, tail_calls_resize=True, has_byval=False),
+            # llc restores every register but %rax over a coldcc function's results.
+            Convention("coldcc", only_word_results=True),
+            Convention("preserve_mostcc"),
+            Convention("preserve_allcc"),
+            Convention("preserve_nonecc", has_musttail=True),
+            Convention("win64cc"),
+        ],
+        clobbers=["rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "r12", "r13", "r15", "xmm1", "xmm7", "xmm15"],
+        linker=["gcc"],
+    ),
+}
+
+RUNTIME = """
+@format = private constant [6 x i8] c"%llx\\0A\\00"
+declare i32 @printf(ptr, ...)
+define void @record(i64 %bits) {
+  call i32 (ptr, ...) @printf(ptr @format, i64 %bits)
+  ret void
+}
+"""
+
+
+@dataclass(frozen=True)
+class Parameter:
+    type: Type
+    extension: str = ""
+    in_memory: str = ""  # byval or sret: then `type` is what the pointer points to.
+    alignment: int = 8
+
+    def __str__(self) -> str:
+        if self.in_memory:
+            return f"ptr {self.in_memory}({self.type}) align {self.alignment}"
+        return f"{self.type} {self.extension}".strip()
+
+
+@dataclass
+class Signature:
+    convention: Convention
+    result: Parameter | None
+    parameters: list[Parameter]
+    variadic: list[Type] | None
+
+    def head(self) -> str:
+        result = f"{self.result.extension} {self.result.type}" if self.result else "void"
+        return f"{self.convention.name} {result}"
+
+    def declaration(self, name: str) -> str:
+        parameters = [f"{parameter} %a{i}" for i, parameter in enumerate(self.parameters)]
+        return f"{self.head()} @{name}({', '.join(parameters + ['...'] * (self.variadic is not None))})"
+
+    def call(self, callee: str, arguments: list[str]) -> str:
+        types = ["ptr" if parameter.in_memory else str(parameter.type) for parameter in self.parameters]
+        prototype = f"({', '.join([*types, '...'])})" if self.variadic is not None else ""
+        return f"call {self.head()} {prototype} {callee}({', '.join(arguments)})"
+
+
+class Generator:
+    """Draws types, constants and signatures."""
+
+    def __init__(self, target: Target, seed: int) -> None:
+        self.target = target
+        self.random = random.Random(seed)
+
+    def chance(self, probability: float) -> bool:
+        return self.random.random() < probability
+
+    def type(self, depth: int = 0) -> Type:
+        kind = self.random.choices(["word", "odd", "float", "vector", "struct"], [8, 2, 6, 2, 2 if depth < 2 else 0])[0]
+        if kind == "word":
+            pointer = Scalar("ptr", self.target.pointer_bits)
+            return self.random.choice([*map(integer, (1, 8, 16, 32, 32, 64, 64, 128)), pointer])
+        if kind == "odd":
+            return integer(self.random.choice([3, 13, 24, 40, 48, 65, 96, 127, 192, 256]))
+        if kind == "float":
+            return self.random.choice(self.target.floats)
+        if kind == "vector":
+            return Vector(self.random.choice(self.target.vector_lanes), self.random.choice([1, 2, 2, 3, 4, 4, 8, 16]))
+        return Struct(tuple(self.type(depth + 1) for _ in range(self.random.randint(1, 4))))
+
+    def constant(self, of: Type) -> str:
+        if isinstance(of, Struct):
+            return "{" + ", ".join(f"{member} {self.constant(member)}" for member in of.members) + "}"
+        if isinstance(of, Vector):
+            return "<" + ", ".join(f"{of.lane} {self.constant(of.lane)}" for _ in range(of.count)) + ">"
+        bits = self.random.getrandbits(of.bits)
+        if of.is_integer:
+            return str(bits)
+        if of.name == "ptr":
+            return f"inttoptr (i{of.bits} {bits} to ptr)"
+        # No NaNs, which some moves change: the exponent's top bit is clear, and the next is set.
+        bits = bits & ~(1 << of.bits - 2) | 1 << of.bits - 3
+        if of == FLOAT:
+            return "0x" + struct.pack(">d", *struct.unpack(">f", bits.to_bytes(4, "big"))).hex()
+        if of == X86_FP80:
+            bits |= 1 << 63
+        prefix = {HALF: "H", BFLOAT: "R", X86_FP80: "K", FP128: "L"}.get(of, "")
+        return f"0x{prefix}{bits:0{of.bits // 4}X}"
+
+    def value_parameter(self, of: Type) -> Parameter:
+        is_narrow = isinstance(of, Scalar) and of.is_integer and of.bits < 32
+        return Parameter(of, self.random.choice(["", "zeroext", "signext"]) if is_narrow else "")
+
+    def parameters(self, convention: Convention) -> list[Parameter]:
+        def draw() -> Parameter:
+            if convention.has_byval and self.chance(0.08):
+                members = tuple(self.type(1) for _ in range(self.random.choice([1, 2, 3, 30])))
+                return Parameter(Struct(members), in_memory="byval", alignment=self.random.choice([8, 8, 16, 32]))
+            return self.value_parameter(self.type())
+
+        return [draw() for _ in range(self.random.choice([0, 1, 2, 3, 5, 7, 9, 14, 22]))]
+
+    def signature(self) -> Signature:
+        conventions = self.target.conventions
+        convention = self.random.choices(conventions, [each.weight for each in conventions])[0]
+        signature = Signature(convention, None, self.parameters(convention), None)
+        if convention.only_word_results:
+            signature.result = Parameter(integer(32)) if self.chance(0.5) else None
+        elif self.chance(0.1):
+            signature.parameters.insert(0, Parameter(Struct((self.type(1), self.type(1))), in_memory="sret"))
+        elif self.chance(0.9):
+            signature.result = self.value_parameter(self.type())
+        if convention.is_variadic and self.chance(0.3):
+            signature.variadic = self.random.choices(self.target.variadic_types, k=self.random.randint(0, 18))
+        return signature
+
+
+class Body:
+    """The instructions of one function."""
+
+    def __init__(self, generator: Generator, module: list[str]) -> None:
+        self.generator = generator
+        self.module = module
+        self.lines: list[str] = []
+
+    def do(self, instruction: str) -> None:
+        self.lines.append(f"  {instruction}")
+
+    def let(self, instruction: str) -> str:
+        name = f"%v{len(self.lines)}"
+        self.do(f"{name} = {instruction}")
+        return name
+
+    def finish(self, declaration: str) -> None:
+        self.module += [f"define {declaration} {{", *self.lines, "}"]
+
+    def opaque(self, of: Type) -> str:
+        name = f"@data{len(self.module)}"
+        self.module.append(f"{name} = internal global {of} {self.generator.constant(of)}")
+        return self.let(f"load volatile {of}, ptr {name}")
+
+    def value(self, of: Type) -> str:
+        return self.opaque(of) if self.generator.chance(0.6) else self.generator.constant(of)
+
+    def record(self, of: Type, value: str, extension: str = "") -> None:
+        if isinstance(of, Struct):
+            for i, member in enumerate(of.members):
+                self.record(member, self.let(f"extractvalue {of} {value}, {i}"))
+        elif isinstance(of, Vector):
+            for i in range(of.count):
+                self.record(of.lane, self.let(f"extractelement {of} {value}, i32 {i}"))
+        else:
+            self.record_scalar(of, value, extension)
+
+    def record_scalar(self, of: Scalar, value: str, extension: str) -> None:
+        if not of.is_integer:
+            value = self.let(f"{'ptrtoint' if of.name == 'ptr' else 'bitcast'} {of} {value} to i{of.bits}")
+        width = -(-of.bits // 64) * 64
+        if width != of.bits:
+            value = self.let(f"{'sext' if extension == 'signext' else 'zext'} i{of.bits} {value} to i{width}")
+        for shift in range(0, width, 64):
+            word = value
+            if width > 64:
+                word = self.let(f"trunc i{width} {self.let(f'lshr i{width} {value}, {shift}')} to i64")
+            self.do(f"call void @record(i64 {word})")
+
+    def load(self, parameter: Parameter, pointer: str) -> str:
+        return self.let(f"load {parameter.type}, ptr {pointer}, align {parameter.alignment}")
+
+    def store_value(self, parameter: Parameter, pointer: str) -> None:
+        self.do(f"store {parameter.type} {self.value(parameter.type)}, ptr {pointer}, align {parameter.alignment}")
+
+    def record_parameters(self, signature: Signature) -> None:
+        for i, parameter in enumerate(signature.parameters):
+            if parameter.in_memory != "sret":
+                value = self.load(parameter, f"%a{i}") if parameter.in_memory else f"%a{i}"
+                self.record(parameter.type, value, parameter.extension)
+            if parameter.in_memory:
+                self.store_value(parameter, f"%a{i}")
+
+    def call(self, signature: Signature, callee: str, arguments: list[str], marker: str = "") -> str:
+        instruction = f"{marker} {signature.call(callee, arguments)}".strip()
+        if signature.result:
+            return self.let(instruction)
+        self.do(instruction)
+        return ""
+
+    def leave(self, signature: Signature, value: str) -> None:
+        self.do(f"ret {signature.result.type} {value}" if signature.result else "ret void")
+
+    def vary_frame(self) -> None:
+        """Gives the function, at random, each of the things that change the shape of its frame."""
+        generator = self.generator
+        if generator.chance(0.15):
+            self.do(f"store volatile i8 1, ptr {self.let('alloca i8, align 64')}")
+        if generator.chance(0.15):
+            size = self.let(f"and i32 {self.opaque(integer(32))}, 255")
+            self.do(f"store volatile i8 1, ptr {self.let(f'alloca [2 x i8], i32 {size}')}")
+        if generator.chance(0.3):
+            clobbers = ",".join(f"~{{{name}}}" for name in generator.target.clobbers)
+            self.do(f'call void asm sideeffect "", "{clobbers}"()')
+
+
+def write_callee(body: Body, name: str, signature: Signature) -> None:
+    if signature.convention.name != "preserve_nonecc":
+        body.vary_frame()
+    body.record_parameters(signature)
+    if signature.variadic is not None:
+        arguments = body.let("alloca [4 x i64]")
+        body.do(f"call void @llvm.va_start(ptr {arguments})")
+        for each in signature.variadic:
+            body.record(each, body.let(f"va_arg ptr {arguments}, {each}"))
+    body.leave(signature, body.value(signature.result.type) if signature.result else "")
+    body.finish(signature.declaration(name))
+
+
+def write_forwarder(body: Body, name: str, callee: str, signature: Signature) -> Signature:
+    """Writes a function that reaches the callee by a tail call, and returns its signature."""
+    convention = signature.convention
+    is_plain = not any(parameter.in_memory for parameter in signature.parameters)
+    fits_registers = signature.result is None or isinstance(signature.result.type, Scalar) and signature.result.type.bits <= 128
+    is_required = convention.has_musttail and is_plain and fits_registers
+    own = signature
+    if is_required and convention.tail_calls_resize:
+        own = Signature(convention, signature.result, body.generator.parameters(convention), None)
+        body.record_parameters(own)
+
+    arguments = []
+    for i, parameter in enumerate(signature.parameters):
+        peers = [f"%a{j}" for j, other in enumerate(own.parameters) if other == parameter]
+        if parameter.in_memory:
+            arguments.append(f"{parameter} %a{i}")
+        else:
+            arguments.append(f"{parameter} {body.generator.random.choice(peers) if peers else body.value(parameter.type)}")
+    if signature.variadic is not None:
+        arguments += ["..."] if is_required else [f"{each} {body.value(each)}" for each in signature.variadic]
+    marker = "musttail" if is_required else "tail" if is_plain and not convention.tail_calls_resize else ""
+    body.leave(own, body.call(signature, f"@{callee}", arguments, marker))
+    body.finish(own.declaration(name))
+    return own
+
+
+def write_caller(body: Body, name: str, callee: str, signature: Signature) -> None:
+    if signature.convention.name != "preserve_nonecc":
+        body.vary_frame()
+    kept = [(each, body.opaque(each)) for each in [integer(64), integer(64), DOUBLE] * body.generator.random.randint(0, 6)]
+    arguments = []
+    in_memory = []
+    for parameter in signature.parameters:
+        if parameter.in_memory:
+            value = body.let(f"alloca {parameter.type}, align {parameter.alignment}")
+            body.store_value(parameter, value)
+            in_memory.append((parameter, value))
+        else:
+            value = body.value(parameter.type)
+        arguments.append(f"{parameter} {value}")
+    arguments += [f"{each} {body.value(each)}" for each in signature.variadic or []]
+
+    target = f"@{callee}"
+    if body.generator.chance(0.25):
+        body.module.append(f"@{name}.target = internal global ptr {target}")
+        target = body.let(f"load volatile ptr, ptr @{name}.target")
+    result = body.call(signature, target, arguments)
+    if signature.result:
+        body.record(signature.result.type, result, signature.result.extension)
+    for parameter, pointer in in_memory:
+        body.record(parameter.type, body.load(parameter, pointer))
+    for each, value in kept:
+        body.record(each, value)
+    body.do("ret void")
+    body.finish(f"void @{name}()")
+
+
+def generate(target: Target, seed: int) -> tuple[str, str]:
+    """Returns the callers' module and the callees'. Each case begins by printing 0xca5e0000 plus its number."""
+    generator = Generator(target, seed)
+    callers = [f'target triple = "{target.triple}"', "declare void @record(i64)"]
+    callees = [*callers, "declare void @llvm.va_start(ptr)"]
+    main = Body(generator, callers)
+    for number in range(FUNCTIONS_PER_SEED):
+        signature = generator.signature()
+        callee = f"callee{number}"
+        write_callee(Body(generator, callees), callee, signature)
+        callers.append(f"declare {signature.declaration(callee)}")
+        if generator.chance(0.4):
+            signature = write_forwarder(Body(generator, callers), f"forwarder{number}", callee, signature)
+            callee = f"forwarder{number}"
+        write_caller(Body(generator, callers), f"caller{number}", callee, signature)
+        main.do(f"call void @record(i64 {0xCA5E0000 + number})")
+        main.do(f"call void @caller{number}()")
+    main.do("ret i32 0")
+    main.finish("i32 @main()")
+    return "\n".join(callers) + "\n", "\n".join(callees) + "\n"
+
+
+class Failure(Exception):
+    pass
+
+
+def run(*command: str | Path) -> str:
+    result = subprocess.run(command, capture_output=True, text=True, timeout=TIME_LIMIT)
+    if result.returncode != 0:
+        raise Failure(f"{' '.join(map(str, command))}: status {result.returncode}\n{result.stderr[:600]}")
+    return result.stdout
+
+
+def first_difference(expected: list[str], actual: list[str]) -> str:
+    line = next((i for i, pair in enumerate(zip(expected, actual)) if pair[0] != pair[1]), min(len(expected), len(actual)))
+    start = max((i for i, text in enumerate(expected[: line + 1]) if text.startswith("ca5e00")), default=0)
+    return f"case {int(expected[start][4:], 16)}, word {line - start}: {actual[line:line + 1]}, but llc gives {expected[line:line + 1]}"
+
+
+def check_seed(target: Target, seed: int, folder: Path, lathe: str, llc: str) -> None:
+    features = target.feature_sets[seed % len(target.feature_sets)]
+    flags = [f"-mtriple={target.triple}", f"-mattr={features}", "-relocation-model=pic", "-filetype=obj"]
+    for name, text in zip(("callers", "callees", "runtime"), (*generate(target, seed), RUNTIME)):
+        (folder / f"{name}.ll").write_text(text)
+        run(llc, "-O1", *flags, folder / f"{name}.ll", "-o", folder / f"{name}.llc.o")
+
+    def output(*objects: str) -> list[str]:
+        run(*target.linker, *(folder / name for name in (*objects, "runtime.llc.o")), "-o", folder / "program")
+        return run(*target.runner, folder / "program").splitlines()
+
+    expected = output("callers.llc.o", "callees.llc.o")
+    for level in ("-O0", "-O2"):
+        for ours, theirs in (("callers", "callees"), ("callees", "callers")):
+            run(lathe, level, "-verify-machineinstrs", *flags, folder / f"{ours}.ll", "-o", folder / f"{ours}.lathe.o")
+            try:
+                actual = output(f"{ours}.lathe.o", f"{theirs}.llc.o")
+                if actual != expected:
+                    raise Failure(first_difference(expected, actual))
+            except Failure as failure:
+                raise Failure(f"Lathe's {ours} at {level} -mattr={features}: {failure}") from None
+
+
+def seed_range(text: str) -> range:
+    first, _, last = text.partition("-")
+    return range(int(first), int(last or first) + 1)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--seeds", type=seed_range, default=range(1, 21), help="a seed, or FIRST-LAST")
+    parser.add_argument("--target", choices=TARGETS, default="x86_64")
+    parser.add_argument("--lathe", default="lathe")
+    parser.add_argument("--llc", default="llc-22")
+    parser.add_argument("--keep", type=Path, help="leave each seed's files under this folder")
+    options = parser.parse_args()
+
+    failures = 0
+    with tempfile.TemporaryDirectory() as temporary:
+        for seed in options.seeds:
+            folder = options.keep / str(seed) if options.keep else Path(temporary)
+            folder.mkdir(parents=True, exist_ok=True)
+            try:
+                check_seed(TARGETS[options.target], seed, folder, options.lathe, options.llc)
+            except Failure as failure:
+                failures += 1
+                print(f"seed {seed}: {failure}", flush=True)
+    print(f"{len(options.seeds) - failures} of {len(options.seeds)} seeds pass")
+    sys.exit(failures > 0)
+
+
+if __name__ == "__main__":
+    main()
