@@ -2,6 +2,7 @@
 // frame_pseudos.cpp.
 #pragma once
 
+#include "machine/shrink_wrap.h"
 #include "target/x86_64/address.h"
 #include "target/x86_64/frame_plan.h"
 #include "target/x86_64/moves.h"
@@ -61,7 +62,7 @@ class FrameBuilder {
 
   // Ordinary instructions.
 
-  void lower_block(BlockId block);
+  void lower_block(BlockId block, machine::FrameState state);
   void lower_generic(const Inst& inst);
   void lower_special(const Inst& inst, std::span<const Inst> following);
   void copy(const Inst& inst);
@@ -72,10 +73,15 @@ class FrameBuilder {
 
   // The prologue and epilogues.
 
+  bool has_frame() const { return layout_.pushes_end + layout_.allocation > word_size; }
+  bool may_shrink_wrap() const;
+  void enter_block(machine::FrameState state);
+  void describe_frame(bool is_present);
   void emit_prologue();
   void push(Reg reg);
   void note_depth(i64 depth);
   void allocate();
+  bool needs_probes(u64 size) const;
   void allocate_with_probes(u64 size);
   void probe_down_to(Reg target);
   void move_vectors(bool saves);
@@ -103,6 +109,7 @@ class FrameBuilder {
   Vec<Operand> operands_;
   BlockId block_;
   u32 block_start_ = 0;
+  bool is_in_frame_ = false;  // What the unwind steps so far say.
   bool is_last_block_ = false;
   ir::LocationId location_;
   i64 depth_ = 0;  // In a prologue or epilogue: how far %rsp is below the canonical frame address.

@@ -58,21 +58,29 @@ FrameBuilder::FrameBuilder(Function& function, Features features)
       operands_(function.arena()) {}
 
 void FrameBuilder::run() {
+  using machine::FrameState;
+  const IdVec<BlockId, FrameState> states = may_shrink_wrap()
+                                                ? shrink_wrap(function_, layout_.pushed | layout_.saved_vectors)
+                                                : IdVec<BlockId, FrameState>(function_.arena());
   u32 size = 0;
   for (const BlockId block : function_.order) size += function_.blocks[block].insts.count;
   out_.reserve(size + 40);
   order_.reserve(function_.order.size());
-  for (const BlockId block : function_.order) lower_block(block);
+  for (const BlockId block : function_.order)
+    lower_block(block, !states.empty()              ? states[block]
+                       : block == function_.entry() ? FrameState::built
+                                                    : FrameState::present);
   function_.insts = std::move(out_);
   function_.order = std::move(order_);
 }
 
-void FrameBuilder::lower_block(BlockId block) {
+void FrameBuilder::lower_block(BlockId block, machine::FrameState state) {
   const std::span<const Inst> code = function_.code(block);
   block_ = block;
   is_last_block_ = block == function_.order.back();
   upper_lanes_are_dirty_ = block != function_.entry();
-  if (block == function_.entry()) emit_prologue();
+  location_ = {};
+  enter_block(state);
 
   constexpr u32 special = InstInfo::returns | InstInfo::pseudo | InstInfo::untieable;
   for (const Inst& inst : code) {

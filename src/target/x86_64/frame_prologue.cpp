@@ -13,6 +13,35 @@ constexpr u64 max_unrolled_probes = 4;
 
 }  // namespace
 
+// A probing loop needs a scratch register, and only at the entry is one sure to be free.
+bool FrameBuilder::may_shrink_wrap() const {
+  return function_.options.optimize && has_frame() && needs_.bytes_popped == 0 && !needs_probes(layout_.allocation);
+}
+
+bool FrameBuilder::needs_probes(u64 size) const { return probes() && size + needs_.realignment >= page_size; }
+
+void FrameBuilder::enter_block(machine::FrameState state) {
+  const bool starts_in_frame = state == machine::FrameState::present;
+  if (starts_in_frame != is_in_frame_) describe_frame(starts_in_frame);
+  if (state == machine::FrameState::built) emit_prologue();
+  is_in_frame_ = state != machine::FrameState::absent;
+}
+
+// Unwind steps follow the order of the code, which need not be the order in which it runs.
+void FrameBuilder::describe_frame(bool is_present) {
+  i64 depth = word_size;
+  auto describe = [&](Reg reg) {
+    is_present ? unwind(Unwind::saved_at, reg, -(depth += word_size)) : unwind(Unwind::restored, reg);
+  };
+  if (layout_.has_frame_pointer) describe(rbp);
+  if (is_present && layout_.has_frame_pointer) {
+    unwind(Unwind::define_cfa, rbp, depth);
+  } else {
+    unwind(Unwind::define_cfa, rsp, is_present ? layout_.pushes_end + layout_.allocation : word_size);
+  }
+  for (const Reg reg : layout_.pushed) describe(reg);
+}
+
 void FrameBuilder::emit_prologue() {
   depth_ = word_size;
   cfa_is_from_stack_pointer_ = true;
@@ -58,7 +87,7 @@ void FrameBuilder::add_to_stack_pointer(i64 bytes) {
 
 void FrameBuilder::allocate() {
   const u64 size = layout_.allocation;
-  if (probes() && size + needs_.realignment >= page_size) return allocate_with_probes(size);
+  if (needs_probes(size)) return allocate_with_probes(size);
   if (size == word_size) {
     push(rax);  // Shorter than a subtraction.
   } else {
@@ -116,10 +145,10 @@ void FrameBuilder::move_vectors(bool saves) {
 
 // A return or a tail call. The last operand of a tail call says where its stack arguments begin, from this function's.
 void FrameBuilder::emit_exit(const Inst& inst) {
-  if (function_.source.attributes().has(ir::attribute::naked)) return copy(inst);
+  if (!is_in_frame_ || function_.source.attributes().has(ir::attribute::naked)) return copy(inst);
   const bool is_return = inst.opcode == RET;
   const i32 shift = is_return ? 0 : function_.operands(inst).back().number();
-  const bool changes_unwinding = layout_.pushes_end + layout_.allocation > word_size || shift != 0;
+  const bool changes_unwinding = has_frame() || shift != 0;
   const bool restores_unwinding = changes_unwinding && !is_last_block_;
 
   if (restores_unwinding) unwind(Unwind::remember_state);
