@@ -119,6 +119,7 @@ Value BodyBuilder::block_memory() {
   access.source_align_log2 = floor_log2(site_.attributes->alignment(1));
   access.is_volatile = immediate(args[3]);
   access.must_inline = site_.intrinsic.payload;
+  access.may_tail_call = site_.tail != ir::TailCall::no;
   const Value size = function_.op(args[2]) == Op::constant && type(args[2]) != function_.size_type()
                          ? build.constant(function_.size_type(), immediate(args[2]))
                          : build.resize(Op::zext, function_.size_type(), args[2]);
