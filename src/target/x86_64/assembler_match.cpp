@@ -230,6 +230,7 @@ void respell_mnemonic(WrittenInstruction& written) {
   std::string& name = written.mnemonic;
   for (const auto& [synonym, meaning] : bare_synonyms)
     if (written.operands.empty() && name == synonym) name = meaning;
+  if (name == "fcompi" || name == "fucompi") name.replace(name.size() - 2, 2, "ip");
   if (is(written, "sal")) name[1] = 'h';
   respell_comparison(written);
 
