@@ -114,7 +114,7 @@ class Dumper {
   }
 
   void write_slot(SlotId id) {
-    static constexpr std::string_view kinds[] = {"local", "spill", "incoming", "outgoing"};
+    static constexpr std::string_view kinds[] = {"local", "spill", "incoming"};
     const Slot& slot = function_.slots[id];
     write("  slot", id.index, ": ", kinds[static_cast<u8>(slot.kind)], ", size ", slot.size, ", align ",
           slot.alignment);

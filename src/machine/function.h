@@ -53,7 +53,6 @@ struct Slot {
     local,     // The frame's layout sets `offset`. A slot of size 0 takes no room.
     spill,     // The same, but nothing takes its address.
     incoming,  // A stack argument; `offset` is from the first one.
-    outgoing,  // The end of the area for outgoing arguments, where dynamic allocas begin.
   };
 
   u64 size;

@@ -129,12 +129,6 @@ Reg ResultPlacer::place(ir::Type type) {
   return x87_holds_it && x87_ < 2 ? first_x87 + x87_++ : machine::no_reg;
 }
 
-bool can_return(const ir::Signature& signature) {
-  ResultPlacer placer;
-  return std::ranges::all_of(signature.results,
-                             [&](const Param& result) { return placer.place(result.type) != machine::no_reg; });
-}
-
 RegSet preserved_registers(const ir::Signature& signature) {
   RegSet preserved = convention_of(signature).preserved;
   ResultPlacer placer;

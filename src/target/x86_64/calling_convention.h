@@ -72,8 +72,6 @@ class ResultPlacer {
   u8 x87_ = 0;
 };
 
-// Whether the results all come back in registers.
-bool can_return(const ir::Signature& signature);
 // The registers that a function of this signature hands back unchanged.
 machine::RegSet preserved_registers(const ir::Signature& signature);
 

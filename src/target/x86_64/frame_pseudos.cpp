@@ -53,10 +53,10 @@ void FrameBuilder::expand_call(const Inst& inst) {
 // The prefixes pad the general dynamic sequence to the 16 bytes that a linker needs to rewrite it.
 void FrameBuilder::expand_tls_call(Operand variable) {
   const bool is_padded = variable.detail == tls_gd;
-  if (is_padded) emit(DATA16_PREFIX);
+  if (is_padded) emit(TLS_PADDING);
   emit(LEA64r, rdi, Address{variable});
   if (is_padded)
-    for (const Opcode prefix : {DATA16_PREFIX, DATA16_PREFIX, REX64_PREFIX}) emit(prefix);
+    for (const Opcode prefix : {TLS_PADDING, TLS_PADDING, REX64_PREFIX}) emit(prefix);
   Operand routine = function_.make_external("__tls_get_addr");
   routine.detail = plt;
   emit(CALL, routine);

@@ -34,7 +34,8 @@ Legality::Legality(Features features) : legalize::Legality(limits_for(features))
   allow({Op::select}, scalars);
   allow_integers();
   allow_floats();
-  allow_atomics({ir::RmwOp::xchg, ir::RmwOp::add, ir::RmwOp::sub});
+  allow_atomics(
+      {ir::RmwOp::xchg, ir::RmwOp::add, ir::RmwOp::sub, ir::RmwOp::bit_and, ir::RmwOp::bit_or, ir::RmwOp::bit_xor});
 }
 
 void Legality::allow_integers() {

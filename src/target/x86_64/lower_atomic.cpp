@@ -30,10 +30,10 @@ struct Arithmetic {
   BySize plain;
 };
 
-#define LATHE_ARITHMETIC(OP)                                               \
-  Arithmetic {                                                             \
-    {{LOCK_##OP##8mr, LOCK_##OP##16mr, LOCK_##OP##32mr, LOCK_##OP##64mr}}, \
-        {{LOCK_##OP##8mi, LOCK_##OP##16mi, LOCK_##OP##32mi, LOCK_##OP##64mi}}, {{OP##32rr, OP##32rr, OP##32rr, OP##64rr}}                             \
+#define LATHE_ARITHMETIC(OP)                                                                                              \
+  Arithmetic {                                                                                                            \
+    {{LOCK_##OP##8mr, LOCK_##OP##16mr, LOCK_##OP##32mr, LOCK_##OP##64mr}},                                                \
+        {{LOCK_##OP##8mi, LOCK_##OP##16mi, LOCK_##OP##32mi, LOCK_##OP##64mi}}, {{OP##32rr, OP##32rr, OP##32rr, OP##64rr}} \
   }
 
 Arithmetic arithmetic_for(RmwOp op) {
@@ -85,10 +85,11 @@ void read_modify_write(Selector& s, Value value) {
   s.produce(exchange_add(type), addend, address(s, inst[0]));
 }
 
-void store(Selector& s, const ir::Inst& inst) {
-  const ir::Type type = s.type(inst[0]);
-  const VReg bits = type.is_float() || type.is_vector() ? s.compute(gpr64, MOVPQIto64rr, inst[0]) : s.vreg(inst[0]);
-  s.compute(gpr64, exchange(type), bits, address(s, inst[1]));
+void compare_exchange_pair(Selector& s, Value value) {
+  const std::span<const Value> operands = s.source.operands(value);
+  const Operand low = s.define(result_of(s, value, 0));
+  const Operand high = s.define(result_of(s, value, 1));
+  s.emit(LCMPXCHG16B, low, high, operands[1], operands[2], operands[3], operands[4], address(s, operands[0]));
 }
 
 // A locked instruction that changes nothing is faster than mfence. Its word is away from what the code is using.
@@ -103,7 +104,8 @@ void lower_atomic(Selector& s, Value value) {
   const ir::Inst& inst = s[value];
   switch (inst.op()) {
     case ir::Op::atomic_rmw: return read_modify_write(s, value);
-    case ir::Op::store: return store(s, inst);
+    case ir::Op::store: s.compute(gpr64, exchange(s.type(inst[0])), inst[0], address(s, inst[1])); return;
+    case ir::Op::cmpxchg_pair: return compare_exchange_pair(s, value);
     case ir::Op::fence: return fence(s, inst.access());
     default: {
       const std::span<const Value> operands = s.source.operands(inst);

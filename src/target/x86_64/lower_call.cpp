@@ -51,10 +51,6 @@ void copy_bytes(Selector& s, const Address& to, const Address& from, u64 size) {
       s.emit(chunk.store, moved(to, done), s.compute(chunk.reg_class, chunk.load, moved(from, done)));
 }
 
-Value result_of(const Selector& s, Value call, u32 index) {
-  return s.type(call) == ir::types::results ? Value(call.index + 1 + index) : call;
-}
-
 class CallBuilder {
  public:
   CallBuilder(Selector& s, Value call)

@@ -78,7 +78,7 @@ void lower_landing_pad(Selector& s, Value pad) {
   Vec<Operand>& defined = s.call_state->operands;
   defined.clear();
   if (s.type(pad) == ir::types::results) {
-    for (u32 i = 0; i < std::size(registers); ++i) defined.push_back(s.define(Value(pad.index + 1 + i), registers[i]));
+    for (u32 i = 0; i < std::size(registers); ++i) defined.push_back(s.define(result_of(s, pad, i), registers[i]));
   } else if (!s.type(pad).is_void()) {
     defined.push_back(s.define(pad, rax));
   }

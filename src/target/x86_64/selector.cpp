@@ -122,6 +122,7 @@ void Selector::select(Value value) {
     case Op::thread_pointer: return lower_thread_local(s, value);
     case Op::atomic_rmw:
     case Op::cmpxchg:
+    case Op::cmpxchg_pair:
     case Op::fence: return lower_atomic(s, value);
     case Op::store:
       return inst.access().ordering == ir::Ordering::seq_cst ? lower_atomic(s, value) : select_by_type(s, value);
