@@ -170,10 +170,10 @@ TEST(InstructionTable, EveryRowEncodesPrintsAndAssemblesAsLlvmDoes) {
     EXPECT_TRUE(is_jump || bytes == with_sorted_prefixes(answers[i].bytes))
         << where << bytes << ' ' << answers[i].bytes;
     EXPECT_EQ(with_sorted_prefixes(assemble(sample.text)), bytes) << where;
-    // It also spells out the operands of string instructions, which nobody writes, and turns those of xchg around.
+    // It also spells out the operands of string instructions, which nobody writes.
     const bool has_implied_memory =
         !syntaxes[sample.opcode].fields[0] && answers[i].text.find("ptr") != std::string::npos;
-    if (has_implied_memory || sample.text.starts_with("\txchg")) continue;
+    if (has_implied_memory) continue;
     EXPECT_EQ(with_sorted_prefixes(assemble(".intel_syntax noprefix\n" + answers[i].text)), bytes) << where;
   }
 }
