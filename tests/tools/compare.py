@@ -5,7 +5,7 @@
 
 FILE is LLVM IR, C or C++, and defines `main`. Lathe compiles it at -O0 and -O2, to an object and to assembly, with
 its verifiers on. C and C++ go through clang at the same level first. Each FLAG goes to both Lathe and llc, except
-that --clang=FLAG goes to clang and --link=FLAG to the linker. Code is position-independent unless a flag says otherwise.
+that --clang=FLAG goes to clang and --link=FLAG to the linker. Code is position-independent by default.
 """
 
 import shlex
