@@ -37,7 +37,7 @@ struct Fragment {
   Chunk code;  // In assembly: the text between the function's label and its `.size`, and no fixups.
   std::span<const std::string_view> externals;
   std::span<const PoolConstant> constants;
-  // A table's entries are 32-bit offsets from the table's start, whatever the relocation model.
+  // A position-independent table holds 32-bit offsets from its start, and any other holds addresses.
   std::span<const std::span<const Position>> jump_tables;
   std::span<const LabelDefinition> labels;
   Chunk frame_description;  // The function's entry in .eh_frame. Assembly has directives in its place.

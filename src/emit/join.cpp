@@ -202,12 +202,14 @@ class Joiner {
   }
 
   SymbolId add_jump_table(GlobalId function, u32 index, SectionId section, std::span<const Position> targets) {
-    constexpr u32 entry_size = 4;
+    const bool is_relative = format_.relocation_model == RelocationModel::pic;
+    const u32 entry_size = is_relative ? 4 : format_.machine.pointer_size;
     Data table(object_.arena, format_);
     table.bytes.reserve(targets.size() * entry_size);
     table.fixups.reserve(targets.size());
     for (const Position target : targets)
-      table.field(relative, entry_size, {SymbolKind::position, target}, table.size());
+      table.field(is_relative ? relative : absolute, entry_size, {SymbolKind::position, target},
+                  is_relative ? table.size() : 0);
     const u64 offset = object_.append(section, table.chunk(), entry_size, function);
     return add_label(function, {SymbolKind::jump_table, index}, section, offset);
   }
