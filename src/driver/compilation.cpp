@@ -4,6 +4,7 @@
 
 #include "driver/architectures.h"
 #include "driver/system_assembler.h"
+#include "emit/dwarf/dwarf.h"
 #include "emit/join.h"
 #include "machine/encoder.h"
 
@@ -116,6 +117,7 @@ void Compilation::write_code(bool as_assembly, emit::Output& output) {
     object_.emplace(module_, *format_);
     if (must_assemble) architecture_->assemble_module(*object_);
     emit::join(*object_, fragments_);
+    emit::dwarf::write_sections(*object_, fragments_);
   }
   report_.statistics.sections = object_->sections.size();
   if (!as_assembly)

@@ -5,6 +5,7 @@
 #include "ir/printer.h"
 #include "ir/verifier.h"
 #include "legalize/stack_protector.h"
+#include "machine/describe.h"
 #include "machine/dump.h"
 #include "machine/layout.h"
 #include "machine/verify.h"
@@ -41,7 +42,9 @@ void allocate(Unit& unit) {
 }
 
 void write(Unit& unit) {
-  unit.code_map = machine::write_function(*unit.machine, *unit.context.format, unit.output, unit.fragment);
+  const emit::Format& format = *unit.context.format;
+  const machine::CodeMap code = machine::write_function(*unit.machine, format, unit.output, unit.fragment);
+  machine::describe_function(*unit.machine, code, format, unit.output, unit.fragment);
 }
 
 // clang-format off

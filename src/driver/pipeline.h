@@ -29,7 +29,6 @@ struct Unit {
   ir::Function ir;
   u32 level = ir.attributes().has(ir::attribute::optimize_none) ? 0 : context.options.level;
   std::optional<machine::Function> machine;
-  machine::CodeMap code_map;
 
   ir::Builder::Mode mode() const { return level == 0 ? ir::Builder::Mode::verbatim : ir::Builder::Mode::optimize; }
 };

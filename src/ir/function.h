@@ -124,11 +124,20 @@ struct LandingPad {
   bool is_cleanup;
 };
 
-struct Location {
-  u32 line;
-  u32 column;
-  MetadataId scope;
+// Where a source variable, or a part of one, is in memory. It uses no value, so it cannot change the code.
+struct Variable {
+  // What gives the address, and what `index` then is.
+  enum class Anchor : u8 {
+    slot,            // A SlotId.
+    parameter,       // A pointer's place in the global's own signature.
+    dynamic_alloca,  // A LocationId that only that instruction has.
+  };
+
+  MetadataId entity;
   MetadataId inlined_at;
+  std::span<const u64> expression;  // Applies to the address.
+  Anchor anchor;
+  u32 index;
 };
 
 // What instructions refer to by number. The tables only grow, so all rebuilt forms of a function share them.
@@ -140,7 +149,8 @@ struct Tables {
         slots(arena),
         calls(arena),
         landing_pads(arena),
-        locations(arena) {}
+        locations(arena),
+        variables(arena) {}
 
   u32 external(std::string_view name);  // Its index in `externals`.
 
@@ -151,6 +161,8 @@ struct Tables {
   Vec<Call> calls;
   Vec<LandingPad> landing_pads;
   IdVec<LocationId, Location> locations;
+  Vec<Variable> variables;
+  MetadataId subprogram;  // None unless the function is to be described in DWARF.
 };
 
 class Function {

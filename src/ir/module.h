@@ -7,15 +7,14 @@
 #include <string_view>
 #include <vector>
 
+#include "ir/metadata.h"
 #include "ir/signature.h"
 #include "ir/type_table.h"
 #include "support/arena.h"
 
 namespace lathe::ir {
 
-using GlobalId = Id<struct GlobalTag>;
 using ComdatId = Id<struct ComdatTag>;
-using MetadataId = Id<struct MetadataTag>;
 
 enum class GlobalKind : u8 {
   variable,
@@ -161,6 +160,7 @@ struct Module {
   std::vector<Comdat> comdats;
   std::vector<Structor> constructors;
   std::vector<Structor> destructors;
+  Metadata metadata;
   bool is_pie = false;  // The "PIE Level" module flag.
 };
 

@@ -87,6 +87,11 @@ struct PoolConstant {
   u32 alignment;
 };
 
+struct DynamicAlloca {
+  ir::LocationId location;
+  VReg address;
+};
+
 struct Options {
   bool optimize = false;
   emit::RelocationModel relocation_model = emit::RelocationModel::static_;
@@ -178,7 +183,10 @@ class Function {
   Vec<std::span<BlockId>> jump_tables;  // Each belongs to the block whose code names it.
   Vec<ir::Label> labels;                // A label whose block has gone stands for the function's start.
   Vec<UnwindStep> unwind_steps;
-  void* target_data = nullptr;  // What the target's stages hand each other, in the arena.
+  // For debug information. Each parameter that is a pointer has its register or its incoming slot, unless it is unused.
+  Vec<Operand> parameters{arena()};
+  Vec<DynamicAlloca> dynamic_allocas{arena()};  // In order of location, if the source has variables.
+  void* target_data = nullptr;                  // What the target's stages hand each other, in the arena.
 
  private:
   Slice argument_slice(const Edge& edge) const { return {edge.arguments, blocks[edge.target].phis.count}; }

@@ -47,6 +47,14 @@ void Selector::run() {
   for (u32 i = reachable.size(); i-- > 0;) select_block(reachable[i]);
   resolve_aliases();
   make_order(reachable);
+  if (!source.tables().variables.empty() && function.frame.has_dynamic_allocas) list_dynamic_allocas();
+}
+
+void Selector::list_dynamic_allocas() {
+  for (const Value value : source.insts.ids())
+    if (source.op(value) == Op::dynamic_alloca)
+      function.dynamic_allocas.push_back({source.locations[value], values_[value].vreg});
+  std::ranges::sort(function.dynamic_allocas, {}, [](const DynamicAlloca& entry) { return entry.location.index; });
 }
 
 void Selector::count_uses() {

@@ -190,6 +190,7 @@ class Selector {
   bool is_undefined(Value value) const { return op(value) == ir::Op::undef && type(value) != ir::types::i1; }
 
   void count_uses();
+  void list_dynamic_allocas();
   VReg first_vreg(Value value);
   void make_phis(BlockId block);
   void select_block(BlockId block);

@@ -335,7 +335,7 @@ class Writer {
   Arena& arena_ = function_.arena();
   const ir::Function& source_ = function_.source;
   const IdVec<BlockId, Block>& blocks_ = function_.blocks;
-  const bool has_locations_ = !source_.tables().locations.empty();
+  const bool has_locations_ = bool{source_.tables().subprogram};
   Code code_;
   bool has_landing_pads_ = false;
   bool has_frame_description_ = false;

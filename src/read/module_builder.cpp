@@ -152,6 +152,7 @@ std::vector<ir::Structor> ModuleBuilder::read_structors(const Constant& list) co
 
 void ModuleBuilder::set_flag(std::string_view name, u64 value) {
   if (name == "PIE Level") module.is_pie = value != 0;
+  if (name == "Dwarf Version") module.metadata.dwarf_version = value;
 }
 
 // Leaves the alias pointing at what is not itself an alias.

@@ -1,6 +1,8 @@
 // The fast allocator. A value that is used outside its block is stored as soon as it is defined, and phis live in
 // their slots, so every block starts with empty registers and no liveness analysis is needed.
 
+#include <algorithm>
+
 #include "regalloc/assigner.h"
 #include "regalloc/checker.h"
 #include "regalloc/edge_writer.h"
@@ -25,6 +27,7 @@ class FastAllocator {
 
   void run() {
     for (const BlockId block : function_.order) scan(block);
+    keep_pointer_parameters();
     for (const BlockId block : function_.order) {
       const u32 start = out_.size();
       assigner_.prepare(block);
@@ -41,6 +44,20 @@ class FastAllocator {
     if (context_.has_recipe(vreg)) return;
     context_.values[vreg].stored_at_definition = true;
     context_.require_slot(vreg);
+  }
+
+  // A pointer parameter may be all that leads a debugger to a variable. It stays in memory, with debug information or
+  // without, unless the code starts by storing it to a slot anyway.
+  void keep_pointer_parameters() {
+    const std::span<const Inst> code = function_.code(function_.entry());
+    auto is_slot = [](const Operand& operand) { return operand.kind == OperandKind::slot; };
+    for (const Operand& parameter : function_.parameters) {
+      if (!parameter.is_vreg()) continue;
+      const Distance first_use = next_[parameter.vreg()];
+      if (first_use >= code.size() || !function_.info(code[first_use]).has(InstInfo::stores) ||
+          std::ranges::none_of(function_.operands(code[first_use]), is_slot))
+        keep_in_slot(parameter.vreg());
+    }
   }
 
   // Notes that the block mentions the value, and returns its next use there.

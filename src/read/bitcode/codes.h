@@ -41,8 +41,8 @@ enum class FunctionCode : u32 {
 };
 
 enum class MetadataCode : u32 {
-  value = 2, node = 3, name = 4, distinct_node = 5, kind = 6, named_node = 10, strings = 35, global_attachment = 36,
-  index_offset = 38, index = 39,
+  value = 2, node = 3, name = 4, distinct_node = 5, kind = 6, location = 7, named_node = 10, expression = 29,
+  strings = 35, global_attachment = 36, index_offset = 38, index = 39,
 };
 // clang-format on
 

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "read/bitcode/debug_metadata.h"
 #include "read/body_builder.h"
 
 namespace lathe::read::bitcode {
@@ -62,7 +63,8 @@ class FunctionReader final : private OperandSource, private BlockAddressSource {
         ahead_(arena_),
         operands_(arena_),
         targets_(arena_),
-        terminators_(arena_) {}
+        terminators_(arena_),
+        debug_(tables, function, values_, first_local_) {}
 
   void read() {
     reserve();
@@ -170,7 +172,7 @@ class FunctionReader final : private OperandSource, private BlockAddressSource {
       read_constants(inner);
     } else if (inner.kind == BlockKind::metadata) {
       metadata_block_ = inner;
-    } else if (inner.kind == BlockKind::metadata_attachments && body_.build.is_optimizing()) {
+    } else if (inner.kind == BlockKind::metadata_attachments && (body_.build.is_optimizing() || debug_.is_wanted())) {
       read_attachments(inner);
     }
   }
@@ -192,6 +194,8 @@ class FunctionReader final : private OperandSource, private BlockAddressSource {
     constexpr u64 profile_kind = 2;
     for (Bitstream stream(tables_.input, inner, arena_); stream.next_record();) {
       const std::span<const u64> fields = stream.record().peek();
+      if (fields.size() % 2 == 0) debug_.read_attachments(fields);
+      if (!body_.build.is_optimizing()) return;
       for (size_t i = 1; i < fields.size() && fields.size() % 2 == 1; i += 2)
         if (fields[i] == profile_kind) read_weights(fields[0], fields[i + 1]);
     }
@@ -217,7 +221,7 @@ class FunctionReader final : private OperandSource, private BlockAddressSource {
     switch (code) {
       case Code::declare_blocks: return declare_blocks();
       case Code::operand_bundle: return note_bundle();
-      case Code::block_address_users:
+      case Code::block_address_users: return;
       case Code::debug_location:
       case Code::debug_location_again:
       case Code::debug_value:
@@ -225,10 +229,11 @@ class FunctionReader final : private OperandSource, private BlockAddressSource {
       case Code::debug_assign:
       case Code::debug_simple_value:
       case Code::debug_label:
-      case Code::debug_declare_value: return;
+      case Code::debug_declare_value: return debug_.read(record_);
       default: break;
     }
     if (!body_.build.current_block()) fail("an instruction is outside every block");
+    debug_.start_instruction();
     if (const Value result = read_instruction(code)) define(result);
     if (!body_.build.current_block()) end_block();
     ++instruction_count_;
@@ -534,6 +539,8 @@ class FunctionReader final : private OperandSource, private BlockAddressSource {
     site.tail = packed & must_tail ? ir::TailCall::required : packed & tail ? ir::TailCall::allowed : ir::TailCall::no;
     if (packed & has_flags) site.flags = fast_math_flags(record_.take());
     read_callee_and_arguments(site);
+    if (site.intrinsic.form == Intrinsic::Form::debug && site.direct)
+      debug_.read_call(function_.module()[site.direct].name, site.metadata);
     return body_.call();
   }
 
@@ -572,6 +579,7 @@ class FunctionReader final : private OperandSource, private BlockAddressSource {
   u32 instruction_count_ = 0;
   Vec<u32> terminators_;  // For each block, how many instructions come before its last.
 
+  DebugRecordReader debug_;
   Block metadata_block_;
   std::optional<NodeIndex> nodes_;
   std::optional<NodeReader> node_reader_;

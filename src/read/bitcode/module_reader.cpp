@@ -7,6 +7,7 @@
 #include <charconv>
 
 #include "read/bitcode/attribute_lists.h"
+#include "read/bitcode/debug_metadata.h"
 #include "read/bitcode/function_reader.h"
 
 namespace lathe::read::bitcode {
@@ -324,6 +325,7 @@ void ModuleReader::finish() {
 
   tables_.nodes.emplace(tables_.input, metadata_block_, nullptr, builder.arena);
   read_module_flags();
+  read_debug_metadata(tables_, metadata_block_);
 }
 
 }  // namespace lathe::read::bitcode

@@ -35,8 +35,9 @@ struct ModuleTables {
   std::span<const AttributeList> attribute_lists;
   std::optional<NodeIndex> nodes;
   std::vector<std::string_view> bundle_tags;
-  std::vector<Label> labels;  // Sorted by function.
-  std::vector<Block> bodies;  // By GlobalId.
+  std::vector<Label> labels;     // Sorted by function.
+  std::vector<Block> bodies;     // By GlobalId.
+  std::vector<u32> first_nodes;  // Likewise, with debug information: the id of the body's first own node.
 };
 
 class ModuleReader final : public Reader, private BlockAddressSource {

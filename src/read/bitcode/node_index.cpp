@@ -9,7 +9,6 @@ NodeIndex::NodeIndex(const Input& input, const Block& block, const NodeIndex* pa
     : parent_(parent),
       first_(parent ? parent->end() : 0),
       stream_(input, block, arena),
-      strings_(arena),
       positions_(arena),
       named_nodes_(arena),
       global_attachments_(arena) {
@@ -17,7 +16,10 @@ NodeIndex::NodeIndex(const Input& input, const Block& block, const NodeIndex* pa
   for (u64 position = block.start; block && stream_.next_record(); position = stream_.position()) {
     Record& record = stream_.record();
     switch (record.code<MetadataCode>()) {
-      case MetadataCode::strings: read_strings(input, record, arena); break;
+      case MetadataCode::strings:
+        if (end() != first_) fail("bad metadata strings");
+        strings_ = read_strings(input, record, arena);
+        break;
       case MetadataCode::index_offset: read_written_index(record); break;
       case MetadataCode::name: name = record.take_text(arena); break;
       case MetadataCode::named_node: named_nodes_.push_back({name, arena.copy(record.take_rest())}); break;
@@ -30,21 +32,22 @@ NodeIndex::NodeIndex(const Input& input, const Block& block, const NodeIndex* pa
 }
 
 // The blob starts with a bitstream of the strings' lengths.
-void NodeIndex::read_strings(const Input& input, Record& record, Arena& arena) {
+std::span<const std::string_view> read_strings(const Input& input, Record& record, Arena& arena) {
   const u64 count = record.take();
   const u64 lengths_size = record.take();
-  if (!strings_.empty() || !positions_.empty() || record.blob().empty() || lengths_size > record.blob().size() ||
-      count > lengths_size * 2)
+  if (record.blob().empty() || lengths_size > record.blob().size() || count > lengths_size * 2)
     fail("bad metadata strings");
   const u64 start = (reinterpret_cast<const u8*>(record.blob().data()) - input.data) * 8;
   Bitstream lengths(input, {.start = start, .end = start + lengths_size * 8}, arena);
   std::string_view characters = record.blob().substr(lengths_size);
-  for (std::string_view& text : std::span(strings_.extend(count), count)) {
+  const std::span strings(arena.allocate<std::string_view>(count), count);
+  for (std::string_view& text : strings) {
     const u64 length = lengths.variable(6);
     if (length > characters.size()) fail("bad metadata strings");
     text = characters.substr(0, length);
     characters.remove_prefix(length);
   }
+  return strings;
 }
 
 void NodeIndex::read_written_index(Record& record) {

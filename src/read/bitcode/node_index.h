@@ -7,6 +7,9 @@
 
 namespace lathe::read::bitcode {
 
+// Those of a `strings` record.
+std::span<const std::string_view> read_strings(const Input& input, Record& record, Arena& arena);
+
 // The metadata of a module, or of a function, whose numbers carry on from its module's. Strings come first.
 class NodeIndex {
  public:
@@ -29,13 +32,12 @@ class NodeIndex {
   friend class NodeReader;
 
   u32 first_node() const { return first_ + strings_.size(); }
-  void read_strings(const Input& input, Record& record, Arena& arena);
   void read_written_index(Record& record);
 
   const NodeIndex* parent_;
   u32 first_;
   Bitstream stream_;  // Has met every abbreviation.
-  Vec<std::string_view> strings_;
+  std::span<const std::string_view> strings_;
   Vec<u64> positions_;
   Vec<NamedNode> named_nodes_;
   Vec<std::span<const u64>> global_attachments_;

@@ -59,6 +59,11 @@ void read_stack_parameter(Selector& s, const Param& param, const Place& place, V
   convert_parameter(s, param, arrived, result);
 }
 
+Operand arrival(Selector& s, const Place& place, VReg result) {
+  if (place.is_on_stack() && !place.is_indirect) return incoming_address(s, place.offset).base;
+  return result ? Operand::use(result) : Operand();
+}
+
 // Adds definitions of the argument registers that follow the named ones.
 void define_variadic_registers(Selector& s, Vec<Operand>& defined) {
   const CallState& state = *s.call_state;
@@ -131,6 +136,7 @@ void lower_entry(Selector& s) {
   for (u32 i = 0; i < params.size(); ++i) {
     const Place& place = state.places[i];
     const VReg result = demanded_parameter(s, i);
+    s.function.parameters.push_back(params[i].type.is_pointer() ? arrival(s, place, result) : Operand());
     if (!result || place.is_on_stack()) continue;
     const bool is_converted = needs_mask(params[i]) || needs_load(params[i], place);
     defined.push_back(Operand::define(is_converted ? s.new_vreg(gpr64) : result, place.reg));
