@@ -55,6 +55,7 @@ constexpr Pass passes[] = {
     {"predict",      1, Stage::portable_ir, [](Unit& u) { opt::predict_branches(u.ir); }},
     {"protect",      0, Stage::target_ir,   [](Unit& u) { legalize::protect_stack(u.ir, u.mode()); }},
     {"legalize",     0, Stage::target_ir,   [](Unit& u) { legalize::legalize(u.ir, u.target->legality, u.mode()); }},
+    {"strength",     1, Stage::target_ir,   [](Unit& u) { opt::reduce_strength(u.ir, u.target->largest_index_shift); }},
     {"place",        1, Stage::target_ir,   [](Unit& u) { opt::place_code(u.ir); }},
     {"select",       0, Stage::ssa,         select},
     {"allocate",     0, Stage::allocated,   allocate},

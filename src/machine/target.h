@@ -76,6 +76,7 @@ struct Target {
   const Encoder& encoder;
   u8 function_align_log2;
   u8 loop_align_log2;
+  u8 largest_index_shift;  // In an addressing mode.
 };
 
 }  // namespace lathe::machine

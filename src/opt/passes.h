@@ -9,6 +9,8 @@ namespace lathe::opt {
 void split_branches(ir::Function& function);
 // Weighs the edges of the blocks for which the input gave no weights.
 void predict_branches(ir::Function& function);
+// Regroups the addresses in loops, for a machine that can shift an index left by so much in an addressing mode.
+void reduce_strength(ir::Function& function, u32 largest_index_shift);
 // Moves floating instructions out of loops and into colder blocks, and drops the dead.
 void place_code(ir::Function& function);
 

@@ -33,6 +33,7 @@ struct Parts {
       .encoder = encoder,
       .function_align_log2 = 4,
       .loop_align_log2 = 4,
+      .largest_index_shift = 3,
   };
 };
 
