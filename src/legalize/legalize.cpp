@@ -32,8 +32,11 @@ constexpr void (*passes[])(Function&, const Legality&, Mode) = {
 
 class Survey {
  public:
-  Survey(const Function& function, const Legality& legality, Mode mode)
-      : function_(function), legality_(legality), is_optimizing_(mode == Mode::optimize) {}
+  Survey(const Function& function, const Legality& legality, Mode mode, bool has_seen_vectors)
+      : function_(function),
+        legality_(legality),
+        is_optimizing_(mode == Mode::optimize),
+        tidies_vectors_(is_optimizing_ && !has_seen_vectors) {}
 
   Need first_need() const {
     Need need = of_results(function_.signature);
@@ -70,14 +73,15 @@ class Survey {
     for (const Value operand : function_.operands(inst)) need = std::min(need, of_type(function_.type(operand)));
     if (op == Op::switch_br || needs_lowering(legality_, function_, inst, is_optimizing_))
       return need == Need::nothing ? Need::operations : std::min(need, Need::whole_operations);
-    if (need == Need::nothing && is_vector_operation(function_, inst) && !legality_.has_operation(function_, inst))
-      return Need::vectors;
-    return need;
+    if (need != Need::nothing || !is_vector_operation(function_, inst)) return need;
+    const bool may_simplify = tidies_vectors_ && op != Op::load && op != Op::store;
+    return may_simplify || !legality_.has_operation(function_, inst) ? Need::vectors : Need::nothing;
   }
 
   const Function& function_;
   const Legality& legality_;
   bool is_optimizing_;
+  bool tidies_vectors_;  // The vector pass also merges shuffles and insertions, so it is worth one run on legal code.
 };
 
 // Copies the function through the filter.
@@ -107,8 +111,10 @@ void lower_operations(Function& function, const Legality& legality, Mode mode) {
 void legalize(Function& function, const Legality& legality, Mode mode) {
   // Far more than the deepest chain of passes that leave work for one another.
   constexpr u32 max_rounds = 32;
+  bool has_seen_vectors = false;
   for (u32 round = 0; round < max_rounds; ++round) {
-    const Need need = Survey(function, legality, mode).first_need();
+    const Need need = Survey(function, legality, mode, has_seen_vectors).first_need();
+    has_seen_vectors |= need == Need::vectors;
     if (need == Need::nothing) return;
     passes[static_cast<u8>(need)](function, legality, mode);
   }

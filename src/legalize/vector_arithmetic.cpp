@@ -47,7 +47,8 @@ Value VectorBuilder::try_emit(const Inst& inst) {
 
 Value VectorBuilder::fold_constants(const Inst& inst) {
   auto is_constant = [&](Value value) { return function_.op(value) == Op::vector_constant; };
-  if (info(inst.op()).operands != 2 || !is_constant(inst[0]) || !is_constant(inst[1]) || type(inst[0]) != inst.type()) return {};
+  if (info(inst.op()).operands != 2 || !is_constant(inst[0]) || !is_constant(inst[1]) || type(inst[0]) != inst.type())
+    return {};
   Value lanes[max_register_lanes];
   for (u32 i = 0; i < inst.type().lanes(); ++i) {
     Inst scalar(inst.op(), inst.type().element(), lane(inst[0], i), lane(inst[1], i));
@@ -145,7 +146,8 @@ Value VectorBuilder::expand(const Inst& inst) {
 // The x of `xor x, -1`, or none.
 Value VectorBuilder::inverted_operand(Value mask) const {
   const Inst& inst = function_[mask];
-  const bool is_not = inst.op() == Op::bit_xor && splat_constant(function_, inst[1]) == low_mask(inst.type().element_bits());
+  const bool is_not =
+      inst.op() == Op::bit_xor && splat_constant(function_, inst[1]) == low_mask(inst.type().element_bits());
   return is_not ? inst[0] : Value();
 }
 

@@ -77,7 +77,9 @@ class VectorBuilder {
   Value emit(const ir::Inst& inst);
   Value binary(Op op, Value a, Value b) { return emit({op, type(a), a, b}); }
   Value binary(Op op, Value a, u64 b) { return binary(op, a, build_.constant(type(a), b)); }
-  Value shift(Op op, Value a, u32 amount) { return amount ? binary(op, a, build_.constant(ir::types::i32, amount)) : a; }
+  Value shift(Op op, Value a, u32 amount) {
+    return amount ? binary(op, a, build_.constant(ir::types::i32, amount)) : a;
+  }
   Value invert(Value a);
   Value compare(ir::Predicate predicate, Value a, Value b);
   Value select(Value mask, Value a, Value b) { return emit({Op::lane_select, type(a), mask, a, b.index}); }

@@ -22,7 +22,9 @@ u64 in_each_lane(Type type, u64 bytes) {
   return all;
 }
 
-u64 bytes_of_lane(Type type, u64 bytes, u32 lane) { return bytes >> lane * lane_size(type) & low_mask(lane_size(type)); }
+u64 bytes_of_lane(Type type, u64 bytes, u32 lane) {
+  return bytes >> lane * lane_size(type) & low_mask(lane_size(type));
+}
 
 // The bytes of a constant that hold `byte`. Selection makes undefined lanes what suits it, so they hold nothing.
 u64 bytes_equal_to(const Function& function, Value constant, u8 byte) {

@@ -85,7 +85,8 @@ Pieces PieceBuilder::extend(Op op, Pieces vector, Type to, bool is_mask) {
     const u32 width = vector.type.element_bits();
     const Pieces above{vector.type, collect(vector.parts.size(), [&](u32 i) {
                          if (is_mask || width < shift_width) return vector.parts[i];
-                         return op == Op::sext ? vectors_.sign_mask(vector.parts[i]) : build_.constant(piece_type(vector), 0);
+                         return op == Op::sext ? vectors_.sign_mask(vector.parts[i])
+                                               : build_.constant(piece_type(vector), 0);
                        })};
     const Type doubled = with_lane_bits(to, width * 2);
     const Type piece = layout.piece_type(doubled);
@@ -93,9 +94,8 @@ Pieces PieceBuilder::extend(Op op, Pieces vector, Type to, bool is_mask) {
     vector = each_piece(doubled, [&](u32 index) {
       // Taking the lanes past the end too keeps the pattern regular.
       const u32 first = index * piece.lanes();
-      return vectors_.view(piece, vectors_.generate(interleaved, [&](u32 i) {
-        return locate(i % 2 ? above : vector, first + i / 2);
-      }));
+      return vectors_.view(
+          piece, vectors_.generate(interleaved, [&](u32 i) { return locate(i % 2 ? above : vector, first + i / 2); }));
     });
     if (width * 2 == shift_width) vector = binary(Op::ashr, vector, shift_width - first_width);
   }
@@ -135,7 +135,8 @@ Pieces PieceBuilder::halve_lanes(const Pieces& vector, std::optional<Op> pack) {
   const Type piece = layout.piece_type(to);
   const Type input = reshaped(piece, vector.type.element());
   auto run = [&](u32 first) {
-    return vectors_.generate(input, [&](u32 i) { return first + i < to.lanes() ? locate(vector, first + i) : LaneSource{}; });
+    return vectors_.generate(input,
+                             [&](u32 i) { return first + i < to.lanes() ? locate(vector, first + i) : LaneSource{}; });
   };
   return each_piece(to, [&](u32 index) {
     const u32 first = index * piece.lanes();
@@ -184,7 +185,8 @@ Pieces PieceBuilder::bitcast(const Pieces& value, Type to) {
   const bool has_mask = is_mask(value.type) || is_mask(to);
   if (!has_mask && is_in_registers(value) && layout.is_in_registers(to)) return view(value, to);
   if (value.type.lanes() == to.lanes()) {
-    const Values lanes = collect(to.lanes(), [&](u32 i) { return build_.cast(Op::bitcast, to.element(), lane(value, i)); });
+    const Values lanes =
+        collect(to.lanes(), [&](u32 i) { return build_.cast(Op::bitcast, to.element(), lane(value, i)); });
     return from_lanes(to, lanes);
   }
   // A float stays in its register.
@@ -193,7 +195,8 @@ Pieces PieceBuilder::bitcast(const Pieces& value, Type to) {
     const Value viewed = vectors_.view(reshaped(piece_type(value), layout.piece_type(pair).element()), value.parts[0]);
     return single(to, lane(single(pair, viewed), 0));
   }
-  if (!has_mask && value.type.lanes() == 1 && layout.is_in_registers(to) && layout.is_in_registers(with_lanes(value.type, 2))) {
+  if (!has_mask && value.type.lanes() == 1 && layout.is_in_registers(to) &&
+      layout.is_in_registers(with_lanes(value.type, 2))) {
     const Type piece = layout.piece_type(to);
     const Type stored = layout.piece_type(with_lanes(value.type, 2)).element();
     const Value filled = vectors_.insert(build_.undef(reshaped(piece, stored)), to_stored(value.parts[0], stored), 0);
@@ -206,7 +209,8 @@ Pieces PieceBuilder::bitcast(const Pieces& value, Type to) {
 Value PieceBuilder::join(Values fields, u32 stride, Type to) {
   Value whole = build_.resize(Op::zext, to, fields[0]);
   for (u32 i = 1; i < fields.size(); ++i)
-    whole = build_.binary(Op::bit_or, whole, build_.binary(Op::shl, build_.resize(Op::zext, to, fields[i]), i * stride));
+    whole =
+        build_.binary(Op::bit_or, whole, build_.binary(Op::shl, build_.resize(Op::zext, to, fields[i]), i * stride));
   return whole;
 }
 
@@ -219,13 +223,16 @@ Value PieceBuilder::to_integer(const Pieces& value) {
   const Type to = integer_as_wide(value.type);
   if (!is_in_registers(value)) {
     const Type lane = value.type.element().as_integer();
-    return join(collect(value.parts.size(), [&](u32 i) { return build_.cast(Op::bitcast, lane, value.parts[i]); }), lane.bits(), to);
+    return join(collect(value.parts.size(), [&](u32 i) { return build_.cast(Op::bitcast, lane, value.parts[i]); }),
+                lane.bits(), to);
   }
   if (is_mask(value.type)) return mask_to_integer(value);
   const Type word = legality_.limits.word;
   const Type words = reshaped(piece_type(value), word);
   return join(collect((to.bits() - 1) / word.bits() + 1,
-                      [&](u32 i) { return vectors_.lane(vectors_.view(words, value.parts[i / words.lanes()]), i % words.lanes()); }),
+                      [&](u32 i) {
+                        return vectors_.lane(vectors_.view(words, value.parts[i / words.lanes()]), i % words.lanes());
+                      }),
               word.bits(), to);
 }
 
@@ -240,7 +247,8 @@ Value PieceBuilder::mask_to_integer(Pieces mask) {
     mask.parts = collect(count, [&](u32 i) { return vectors_.half(whole[i / 2], i % 2); });
   }
   if (!has_signs()) return join(collect(to.bits(), [&](u32 i) { return lane(mask, i); }), 1, to);
-  const Values signs = collect(mask.parts.size(), [&](u32 i) { return build_.add({Op::lane_signs, types::i32, mask.parts[i]}); });
+  const Values signs =
+      collect(mask.parts.size(), [&](u32 i) { return build_.add({Op::lane_signs, types::i32, mask.parts[i]}); });
   return join(signs, piece_type(mask).lanes(), to);
 }
 
@@ -253,7 +261,8 @@ Pieces PieceBuilder::from_integer(Value integer, Type to) {
   return each_piece(to, [&](u32 index) {
     return vectors_.view(piece, vectors_.from_lanes(words, collect(words.lanes(), [&](u32 i) {
                                                       const u32 bit = index * piece.bits() + i * word.bits();
-                                                      return bit < to.bits() ? field(integer, bit, word) : build_.undef(word);
+                                                      return bit < to.bits() ? field(integer, bit, word)
+                                                                             : build_.undef(word);
                                                     })));
   });
 }
@@ -266,7 +275,8 @@ Pieces PieceBuilder::integer_to_mask(Value integer, Type to) {
   const Type groups = Type::vector(lane, group_count);
   const Pieces grouped = from_integer(build_.resize(Op::zext, integer_as_wide(groups), integer), groups);
   const Pieces spread = generate(wide, [&](u32 i) { return locate(grouped, i / lane.bits()); });
-  const Pieces bits = from_lanes(wide, collect(to.lanes(), [&](u32 i) { return build_.constant(lane, u64{1} << i % lane.bits()); }));
+  const Pieces bits =
+      from_lanes(wide, collect(to.lanes(), [&](u32 i) { return build_.constant(lane, u64{1} << i % lane.bits()); }));
   const Pieces operands[] = {binary(Op::bit_and, spread, bits), bits};
   return lanewise({Op::icmp, to, {}, {}, static_cast<u32>(Predicate::eq)}, operands);
 }

@@ -157,7 +157,8 @@ Value VectorBuilder::from_lanes(Type whole, std::span<const Value> lanes) {
   if (!are_extracted) return build_.build_vector(whole, lanes);
   return generate(whole, [&](u32 i) {
     const Inst& source = function_[lanes[i]];
-    return source.op() == Op::undef ? LaneSource{} : LaneSource{source[0], static_cast<u32>(function_[source[1]].bits())};
+    return source.op() == Op::undef ? LaneSource{}
+                                    : LaneSource{source[0], static_cast<u32>(function_[source[1]].bits())};
   });
 }
 
@@ -270,7 +271,8 @@ Value VectorBuilder::gather_alike(Type result, std::span<const LaneSource> sourc
   i32 mask[max_register_lanes];
   if (registers.size() <= 2) {
     for (u32 i = 0; i < count; ++i)
-      mask[i] = sources[i].vector ? static_cast<i32>(registers.position(sources[i].vector) * count + sources[i].lane) : -1;
+      mask[i] =
+          sources[i].vector ? static_cast<i32>(registers.position(sources[i].vector) * count + sources[i].lane) : -1;
     return build_.shuffle(registers[0], registers.size() == 2 ? registers[1] : build_.undef(result), {mask, count});
   }
   LaneSource groups[2][max_register_lanes];

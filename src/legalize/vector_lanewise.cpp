@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "legalize/expand.h"
+#include "legalize/lowering.h"
 #include "legalize/vector_pieces.h"
 
 namespace lathe::legalize {
@@ -15,7 +16,6 @@ using namespace ir;
 namespace {
 
 bool is_cast(Op op) { return op >= Op::trunc && op <= Op::sitofp; }
-bool is_division(Op op) { return op >= Op::udiv && op <= Op::srem; }
 
 // Whether the generic expansion, on registers, beats scalar code.
 bool is_worth_expanding(Op op, Type operand) {
@@ -58,8 +58,9 @@ Pieces PieceBuilder::lanewise(const Inst& inst, std::span<const Pieces> operands
   if (inst.op() == Op::bitcast) return bitcast(operands[0], inst.type());
   if (inst.op() == Op::freeze) return freeze(operands[0]);
   if (inst.op() == Op::select && is_in_registers(operands[1])) return select(operands[0], operands[1], operands[2]);
-  const bool fits_registers = !inst.has_list() && layout.is_in_registers(inst.type()) &&
-                              std::ranges::all_of(operands, [&](const Pieces& operand) { return is_in_registers(operand); });
+  const bool fits_registers =
+      !inst.has_list() && layout.is_in_registers(inst.type()) &&
+      std::ranges::all_of(operands, [&](const Pieces& operand) { return is_in_registers(operand); });
   if (fits_registers)
     if (const Attempt result = in_registers(inst, operands)) return *result;
   return scalarize(inst, operands);
@@ -84,7 +85,8 @@ PieceBuilder::Attempt PieceBuilder::in_registers(const Inst& inst, std::span<con
   }
   if (function_.is_strict && inst.has(OpInfo::rounds)) {
     // Stray lanes and the steps of an expansion could raise exceptions of their own.
-    const bool is_exact = operand == inst.type() && operand.lanes() % piece.lanes() == 0 && vectors_.has(inst.op(), piece);
+    const bool is_exact =
+        operand == inst.type() && operand.lanes() % piece.lanes() == 0 && vectors_.has(inst.op(), piece);
     return is_exact ? piece_by_piece(inst, operands) : std::nullopt;
   }
   if (is_mask(operand) && !is_cast(inst.op())) return combine_masks(inst, operands);
@@ -97,7 +99,8 @@ PieceBuilder::Attempt PieceBuilder::piece_by_piece(const Inst& inst, std::span<c
   if (is_division(inst.op()) || (is_mask(inst.type()) && !is_comparison)) return std::nullopt;
   const Type piece = piece_type(operands[0]);
   const Op op = is_comparison ? Op::lane_compare : inst.op() == Op::ptr_add ? Op::add : inst.op();
-  Inst narrow(op, is_comparison ? piece.as_integer() : piece, {}, {}, is_comparison ? inst.payload() & 255 : inst.payload());
+  Inst narrow(op, is_comparison ? piece.as_integer() : piece, {}, {},
+              is_comparison ? inst.payload() & 255 : inst.payload());
   bool has_failed = false;
   const Values parts = collect(operands[0].parts.size(), [&](u32 index) {
     for (u32 i = 0; i < operands.size(); ++i) narrow[i] = operands[i].parts[index];
@@ -135,7 +138,8 @@ Pieces PieceBuilder::freeze(const Pieces& vector) {
   return {vector.type, collect(vector.parts.size(), [&](u32 i) {
             const Value frozen = build_.unary(Op::freeze, vector.parts[i]);
             // A mask's undefined lanes need not be 0 or -1.
-            const bool may_be_ragged = is_mask(vector.type) && is_in_registers(vector) && function_.op(vector.parts[i]) != Op::lane_compare;
+            const bool may_be_ragged =
+                is_mask(vector.type) && is_in_registers(vector) && function_.op(vector.parts[i]) != Op::lane_compare;
             return may_be_ragged ? vectors_.sign_mask(frozen) : frozen;
           })};
 }
@@ -143,7 +147,8 @@ Pieces PieceBuilder::freeze(const Pieces& vector) {
 std::optional<u64> PieceBuilder::constant_divisor(const Pieces& divisors) const {
   const std::optional<u64> divisor = splat_constant(function_, divisors.parts[0]);
   if (!divisor || *divisor == 0) return std::nullopt;
-  const bool are_alike = std::ranges::all_of(divisors.parts, [&](Value part) { return splat_constant(function_, part) == divisor; });
+  const bool are_alike =
+      std::ranges::all_of(divisors.parts, [&](Value part) { return splat_constant(function_, part) == divisor; });
   return are_alike && (divisors.type.element_bits() <= 32 || std::has_single_bit(*divisor)) ? divisor : std::nullopt;
 }
 

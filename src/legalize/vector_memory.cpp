@@ -28,12 +28,15 @@ Type PieceBuilder::chunk_type(u32 size) const {
 }
 
 Value PieceBuilder::load_piece(Type type, u32 size, Value address, u64 offset, Access access) {
-  auto load_at = [&](Type loaded, u64 at) { return build_.load(loaded, build_.offset_pointer(address, at), access.at_offset(at)); };
+  auto load_at = [&](Type loaded, u64 at) {
+    return build_.load(loaded, build_.offset_pointer(address, at), access.at_offset(at));
+  };
   if (size >= type.store_size()) return load_at(type, offset);
   if (const Type half = halved(type); legality_.has_type(half)) {
     const u32 step = half.store_size();
     const Value low = load_piece(half, size, address, offset, access);
-    return vectors_.concatenate(low, size > step ? load_piece(half, size - step, address, offset + step, access) : build_.undef(half));
+    return vectors_.concatenate(
+        low, size > step ? load_piece(half, size - step, address, offset + step, access) : build_.undef(half));
   }
   Value piece = build_.undef(type);
   for (u32 done = 0, step = 0; done < size; done += step) {
@@ -46,7 +49,9 @@ Value PieceBuilder::load_piece(Type type, u32 size, Value address, u64 offset, A
 }
 
 void PieceBuilder::store_piece(Value piece, u32 size, Value address, u64 offset, Access access) {
-  auto store_at = [&](Value value, u64 at) { build_.store(value, build_.offset_pointer(address, at), access.at_offset(at)); };
+  auto store_at = [&](Value value, u64 at) {
+    build_.store(value, build_.offset_pointer(address, at), access.at_offset(at));
+  };
   const Type type = function_.type(piece);
   if (size >= type.store_size()) return store_at(piece, offset);
   if (legality_.has_type(halved(type))) {
@@ -74,7 +79,8 @@ Pieces PieceBuilder::load(Type type, Value address, Access access) {
 }
 
 void PieceBuilder::store(const Pieces& vector, Value address, Access access) {
-  if (is_packed(vector.type) || access.ordering != Ordering::not_atomic) return build_.store(to_integer(vector), address, access);
+  if (is_packed(vector.type) || access.ordering != Ordering::not_atomic)
+    return build_.store(to_integer(vector), address, access);
   for (u32 index = 0; index < vector.parts.size(); ++index) {
     const u32 offset = index * piece_type(vector).store_size();
     store_piece(vector.parts[index], vector.type.store_size() - offset, address, offset, access);
@@ -92,7 +98,8 @@ Value PieceBuilder::spill(const Pieces& vector) {
 }
 
 Value PieceBuilder::lane_address(Value memory, Type type, Value index) {
-  index = build_.binary(Op::bit_and, build_.resize(Op::zext, function_.size_type(), index), std::bit_ceil(type.lanes()) - 1);
+  index = build_.binary(Op::bit_and, build_.resize(Op::zext, function_.size_type(), index),
+                        std::bit_ceil(type.lanes()) - 1);
   return build_.binary(Op::ptr_add, memory, build_.binary(Op::shl, index, floor_log2(type.element_bits() / 8)));
 }
 
@@ -101,7 +108,8 @@ Value PieceBuilder::lane_at(const Pieces& vector, Value index) {
     index = build_.resize(Op::zext, types::i32, index);
     Value chosen = vector.parts[0];
     for (u32 i = 1; i < vector.parts.size(); ++i)
-      chosen = build_.select(build_.compare(Predicate::eq, index, build_.constant(types::i32, i)), vector.parts[i], chosen);
+      chosen =
+          build_.select(build_.compare(Predicate::eq, index, build_.constant(types::i32, i)), vector.parts[i], chosen);
     return chosen;
   }
   const Type stored = as_stored(vector).type;
@@ -114,7 +122,8 @@ Pieces PieceBuilder::insert_at(const Pieces& vector, Value element, Value index)
   if (!is_in_registers(vector)) {
     index = build_.resize(Op::zext, types::i32, index);
     return each_piece(vector.type, [&](u32 i) {
-      return build_.select(build_.compare(Predicate::eq, index, build_.constant(types::i32, i)), element, vector.parts[i]);
+      return build_.select(build_.compare(Predicate::eq, index, build_.constant(types::i32, i)), element,
+                           vector.parts[i]);
     });
   }
   const Type stored = as_stored(vector).type;
@@ -129,7 +138,8 @@ Pieces PieceBuilder::insert_at(const Pieces& vector, Value element, Value index)
 
 // Calls `visit(lane, address, access)` for each lane that the mask may enable.
 template <typename Visit>
-void PieceBuilder::each_enabled_lane(Op op, Type type, const Pieces& address, const Pieces& mask, Access access, Visit visit) {
+void PieceBuilder::each_enabled_lane(Op op, Type type, const Pieces& address, const Pieces& mask, Access access,
+                                     Visit visit) {
   const u32 size = type.element().store_size();
   const bool is_scattered = op == Op::gather || op == Op::scatter;
   const bool is_compressed = op == Op::expand_load || op == Op::compress_store;
@@ -143,7 +153,9 @@ void PieceBuilder::each_enabled_lane(Op op, Type type, const Pieces& address, co
   for (u32 index = 0; index < type.lanes(); ++index) {
     const Value is_enabled = flags.type.is_vector() ? lane(mask, index) : field(flags.parts[0], index, types::i1);
     if (function_.is_constant(is_enabled, 0) || function_.op(is_enabled) == Op::undef) continue;
-    const Value real = is_scattered ? lane(address, index) : is_compressed ? next : build_.offset_pointer(next, index * size);
+    const Value real = is_scattered    ? lane(address, index)
+                       : is_compressed ? next
+                                       : build_.offset_pointer(next, index * size);
     visit(index, build_.select(is_enabled, real, scratch), access);
     if (is_compressed) {
       const Value step = build_.binary(Op::mul, build_.cast(Op::zext, function_.size_type(), is_enabled), size);
@@ -172,16 +184,18 @@ Pieces PieceBuilder::load_some(Op op, const Pieces& address, const Pieces& mask,
       const u32 offset = i * piece.store_size();
       const Value from = build_.offset_pointer(address.parts[0], offset);
       const Value loaded = build_.add({Op::lane_load, piece, from, wide->parts[i], access.at_offset(offset).payload()});
-      const bool wants_zeros = function_.op(others.parts[i]) == Op::undef || splat_constant(function_, others.parts[i]) == 0;
+      const bool wants_zeros =
+          function_.op(others.parts[i]) == Op::undef || splat_constant(function_, others.parts[i]) == 0;
       return wants_zeros ? loaded : vectors_.select(wide->parts[i], loaded, others.parts[i]);
     });
   }
   const std::span<Value> lanes = collect(type.lanes(), [&](u32) { return build_.undef(type.element()); });
-  each_enabled_lane(op, type, address, mask, access, [&](u32 index, Value from, Access one) {
-    lanes[index] = build_.load(type.element(), from, one);
-  });
+  each_enabled_lane(op, type, address, mask, access,
+                    [&](u32 index, Value from, Access one) { lanes[index] = build_.load(type.element(), from, one); });
   const Pieces operands[] = {mask, from_lanes(type, lanes), others};
-  return function_.op(others.parts[0]) == Op::undef && others.parts.size() == 1 ? operands[1] : lanewise({Op::select, type}, operands);
+  return function_.op(others.parts[0]) == Op::undef && others.parts.size() == 1
+             ? operands[1]
+             : lanewise({Op::select, type}, operands);
 }
 
 void PieceBuilder::store_some(Op op, const Pieces& vector, const Pieces& address, const Pieces& mask, Access access) {

@@ -72,7 +72,8 @@ Value VectorBuilder::shift_by_each_amount(Op op, Value a, Value amounts) {
     const Value amount = lane(amounts, i);
     const Inst known = function_[amount];
     if (known.op() == Op::undef) return LaneSource{};
-    if (known.op() == Op::constant) return LaneSource{shift(uniform_shift(op), a, known.bits() % known.type().bits()), i};
+    if (known.op() == Op::constant)
+      return LaneSource{shift(uniform_shift(op), a, known.bits() % known.type().bits()), i};
     return LaneSource{binary(uniform_shift(op), a, build_.resize(Op::zext, types::i32, amount)), i};
   });
 }

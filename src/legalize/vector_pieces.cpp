@@ -70,7 +70,8 @@ Pieces PieceBuilder::constant(const Function& source, Value leaf) {
   };
   return each_piece(type, [&](u32 index) {
     if (!piece.is_vector()) return copy_lane(index);
-    return build_.build_vector(piece, collect(piece.lanes(), [&](u32 i) { return copy_lane(index * piece.lanes() + i); }));
+    return build_.build_vector(piece,
+                               collect(piece.lanes(), [&](u32 i) { return copy_lane(index * piece.lanes() + i); }));
   });
 }
 
@@ -98,7 +99,8 @@ Pieces PieceBuilder::from_lanes(Type type, Values lanes) {
   return each_piece(type, [&](u32 index) {
     return vectors_.from_lanes(piece, collect(piece.lanes(), [&](u32 i) {
                                  const u32 at = index * piece.lanes() + i;
-                                 return at < lanes.size() ? to_stored(lanes[at], piece.element()) : build_.undef(piece.element());
+                                 return at < lanes.size() ? to_stored(lanes[at], piece.element())
+                                                          : build_.undef(piece.element());
                                }));
   });
 }
@@ -107,7 +109,8 @@ Pieces PieceBuilder::insert(const Pieces& vector, Value element, u32 index) {
   const Type piece = piece_type(vector);
   const std::span<Value> parts = function_.arena().copy(vector.parts);
   Value& part = parts[index / piece.lanes()];
-  part = piece.is_vector() ? vectors_.insert(part, to_stored(element, piece.element()), index % piece.lanes()) : element;
+  part =
+      piece.is_vector() ? vectors_.insert(part, to_stored(element, piece.element()), index % piece.lanes()) : element;
   return {vector.type, parts};
 }
 
@@ -146,10 +149,13 @@ Pieces PieceBuilder::mask_at(const Pieces& mask, u32 lane_bits) {
   const Pieces stored = as_stored(mask);
   const Type to = mask.type.with_element(Type::integer(lane_bits));
   if (stored.type == to) return stored;
-  if (std::ranges::all_of(mask.parts, [&](Value part) { return function_[part].has(OpInfo::leaf) && function_[part].has(OpInfo::floating); })) {
+  if (std::ranges::all_of(mask.parts, [&](Value part) {
+        return function_[part].has(OpInfo::leaf) && function_[part].has(OpInfo::floating);
+      })) {
     return from_lanes(to, collect(to.lanes(), [&](u32 i) { return to_stored(lane(mask, i), to.element()); }));
   }
-  return lane_bits > stored.type.element_bits() ? extend(Op::sext, stored, to, true) : truncate(stored, to, Fit::as_signed);
+  return lane_bits > stored.type.element_bits() ? extend(Op::sext, stored, to, true)
+                                                : truncate(stored, to, Fit::as_signed);
 }
 
 // Narrow masks take fewer registers, and a constant is as cheap at one width as at another.

@@ -68,7 +68,8 @@ class VectorLegalizer final : public Splitter {
 
   static bool passes_vectors_on(const Inst& inst) {
     const Op op = inst.op();
-    return op == Op::call || op == Op::inline_asm || op == Op::intrinsic || op == Op::pure_intrinsic || op == Op::va_arg;
+    return op == Op::call || op == Op::inline_asm || op == Op::intrinsic || op == Op::pure_intrinsic ||
+           op == Op::va_arg;
   }
 
   void split_operation(Value value) override {
@@ -99,12 +100,14 @@ class VectorLegalizer final : public Splitter {
         return define_as(value, vectors_.from_lanes(type, lanes));
       }
       case Op::reduce:
-        return define(value, vectors_.reduce(inst.reduction(), inst.flags(), operands.size() == 2 ? scalar(0) : Value(), operands.back()));
+        return define(value, vectors_.reduce(inst.reduction(), inst.flags(), operands.size() == 2 ? scalar(0) : Value(),
+                                             operands.back()));
       case Op::va_arg:
         if (vectors_.layout.piece_count(type) > 1) unsupported("'va_arg' of type ", type);
         return define(value, build.add({Op::va_arg, vectors_.layout.piece_type(type), scalar(0)}));
       case Op::intrinsic:
-      case Op::pure_intrinsic: unsupported("the intrinsic '", old.module()[inst.global()].name, "' with this function's target features");
+      case Op::pure_intrinsic:
+        unsupported("the intrinsic '", old.module()[inst.global()].name, "' with this function's target features");
       case Op::atomic_rmw:
       case Op::cmpxchg: unsupported("an atomic update of ", type);
       default: return define_as(value, vectors_.lanewise(inst, operands));

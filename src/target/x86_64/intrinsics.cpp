@@ -16,7 +16,12 @@ using machine::Opcode;
 class IntrinsicCall {
  public:
   IntrinsicCall(Selector& selector, Value value, std::string_view name, const Intrinsic& intrinsic)
-      : s(selector), value_(value), name_(name), intrinsic_(intrinsic), arguments_(s.source.operands(value)), operands_(s.function.arena()) {}
+      : s(selector),
+        value_(value),
+        name_(name),
+        intrinsic_(intrinsic),
+        arguments_(s.source.operands(value)),
+        operands_(s.function.arena()) {}
 
   void select() {
     switch (intrinsic_.form) {
@@ -25,9 +30,7 @@ class IntrinsicCall {
       case Form::reversed: return produce({1, 0});
       case Form::in_place: return produce({0, 0});
       case Form::shift: return select_shift();
-      case Form::test:
-        emit({0, 1});
-        return s.produce(MOVZX32rr8, read_flags(intrinsic_.condition));
+      case Form::test: emit({0, 1}); return s.produce(MOVZX32rr8, read_flags(intrinsic_.condition));
       case Form::compare:
       case Form::compare_below: return select_comparison();
       case Form::string:
@@ -44,9 +47,7 @@ class IntrinsicCall {
         emit({});
         return s.emit(MOVZX32rr8, s.define(result(1)), read_flags(Condition::b));
       case Form::with_carry: return select_with_carry();
-      case Form::clears_vectors:
-        operands_.push_back(s.function.make_clobbers(vector_registers));
-        return emit({});
+      case Form::clears_vectors: operands_.push_back(s.function.make_clobbers(vector_registers)); return emit({});
     }
   }
 
@@ -66,7 +67,8 @@ class IntrinsicCall {
   }
 
   u32 constant_argument(u32 index) const {
-    if (s.op(argument(index)) != Op::constant) fail("the intrinsic '", name_, "' needs a constant for operand ", index + 1);
+    if (s.op(argument(index)) != Op::constant)
+      fail("the intrinsic '", name_, "' needs a constant for operand ", index + 1);
     return s[argument(index)].bits();
   }
 
@@ -100,7 +102,8 @@ class IntrinsicCall {
   bool suits(const Operand& given, const Operand& wanted) const {
     if (!given.is_vreg()) return true;
     auto registers = [](machine::RegClass reg_class) { return register_info.classes[reg_class].regs; };
-    return given.is_def() == wanted.is_def() && !(registers(s.function.vregs[given.vreg()].reg_class) & registers(wanted.detail)).empty();
+    return given.is_def() == wanted.is_def() &&
+           !(registers(s.function.vregs[given.vreg()].reg_class) & registers(wanted.detail)).empty();
   }
 
   VReg read_flags(Condition condition) { return s.compute(gpr32, SETCCr, condition); }
@@ -136,7 +139,8 @@ class IntrinsicCall {
     const Value count = argument(1);
     if (s.type(count) != ir::types::i32) reject();
     const bool is_constant = s.op(count) == Op::constant;
-    operands_.push_back(is_constant ? Operand::immediate(std::min<u64>(s[count].bits(), 255)) : Operand::use(s.compute(vec128, MOVDI2PDIrr, count)));
+    operands_.push_back(is_constant ? Operand::immediate(std::min<u64>(s[count].bits(), 255))
+                                    : Operand::use(s.compute(vec128, MOVDI2PDIrr, count)));
     emit({}, is_constant ? intrinsic_.opcode : intrinsic_.other);
   }
 
@@ -209,7 +213,8 @@ void select_intrinsic(Selector& s, Value value) {
   const std::string_view name = s.source.module()[s[value].global()].name;
   const Intrinsic* intrinsic = find_intrinsic(name);
   if (!intrinsic) unsupported("the intrinsic '", name, "'");
-  if (!s.features.has_all(required_features[intrinsic->opcode])) unsupported("the intrinsic '", name, "' with this function's target features");
+  if (!s.features.has_all(required_features[intrinsic->opcode]))
+    unsupported("the intrinsic '", name, "' with this function's target features");
   IntrinsicCall(s, value, name, *intrinsic).select();
 }
 

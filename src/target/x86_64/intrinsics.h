@@ -23,10 +23,10 @@ struct Intrinsic {
     string_test,    // The same, for a condition.
     masked_move,    // MASKMOVDQU
     gather,
-    wide_result,  // The result is in %edx:%eax.
-    wide_operand,  // The last two operands go in %edx and %eax.
-    random,        // The results are a number and the carry.
-    with_carry,    // The operands and the results start with a carry.
+    wide_result,     // The result is in %edx:%eax.
+    wide_operand,    // The last two operands go in %edx and %eax.
+    random,          // The results are a number and the carry.
+    with_carry,      // The operands and the results start with a carry.
     clears_vectors,  // VZEROUPPER and VZEROALL
   };
 

@@ -1,5 +1,8 @@
 #include "target/x86_64/legality.h"
 
+#include "legalize/vector_pieces.h"
+#include "target/x86_64/vector_instructions.h"
+
 #include "target/x86_64/calling_convention.h"
 
 namespace lathe::x86_64 {
@@ -71,13 +74,25 @@ bool Legality::can_return(const ir::Signature& signature) const {
       if (placer.place(part) == machine::no_reg) return false;
     return true;
   };
+  const legalize::VectorLayout layout(*this);
   for (const ir::Param& result : signature.results) {
-    const ir::Type part = has_type(result.type)     ? result.type
-                          : result.type.is_vector() ? limits.widest_move
-                                                    : limits.word;
-    if (!fits(part, part.is_void() ? 0 : (result.type.bits() + part.bits() - 1) / part.bits())) return false;
+    if (const ir::Type passed = result.type.is_vector() ? layout.passed_as(result.type) : types::none;
+        !passed.is_void()) {
+      if (!fits(layout.piece_type(passed), layout.piece_count(passed))) return false;
+      continue;
+    }
+    const ir::Type lane = result.type.element();
+    const ir::Type part = has_type(lane) ? lane : limits.word;
+    if (!fits(part, part.is_void() ? 0 : (lane.bits() + part.bits() - 1) / part.bits() * result.type.lanes()))
+      return false;
   }
   return true;
+}
+
+bool Legality::has_vector_type(ir::Type type) const { return x86_64::has_vector_type(features_, type); }
+
+bool Legality::has_vector_operation(const ir::Function& function, const ir::Inst& inst) const {
+  return x86_64::has_vector_operation(features_, function, inst);
 }
 
 }  // namespace lathe::x86_64

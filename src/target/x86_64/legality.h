@@ -13,6 +13,8 @@ class Legality final : public legalize::Legality {
   bool can_return(const ir::Signature& signature) const override;
 
  private:
+  bool has_vector_type(ir::Type type) const override;
+  bool has_vector_operation(const ir::Function& function, const ir::Inst& inst) const override;
   void allow_integers();
   void allow_floats();
 

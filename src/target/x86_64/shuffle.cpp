@@ -12,8 +12,6 @@ namespace lathe::x86_64 {
 namespace {
 
 using Mask = Shuffler::Mask;
-constexpr i8 any = Mask::any;
-constexpr i8 zero = Mask::zero;
 constexpr u32 identity_control = 0b11'10'01'00;
 
 // Whether the mask interleaves one half of each operand. `second` is the number of the second's first lane.
@@ -22,7 +20,7 @@ bool is_unpack(const Mask& mask, u32 lane_size, bool high, u32 second) {
 }
 
 Mask without_zeros(const Mask& mask) {
-  return Mask::of(1, [&](u32 at) { return std::max(mask.bytes[at], any); });
+  return Mask::of(1, [&](u32 at) { return std::max(mask.bytes[at], unset); });
 }
 
 // Two places, each of which holds one value or is free.
@@ -30,11 +28,11 @@ struct TwoSlots {
   // Where the value is or can be put; -1 if there is no room.
   i32 claim(i8 value) {
     for (const i32 slot : {0, 1})
-      if (values[slot] == value || values[slot] == any) return values[slot] = value, slot;
+      if (values[slot] == value || values[slot] == unset) return values[slot] = value, slot;
     return -1;
   }
 
-  i8 values[2] = {any, any};
+  i8 values[2] = {unset, unset};
 };
 
 }  // namespace
@@ -103,9 +101,10 @@ VReg Shuffler::permute_words(const Mask::Lanes& words, VReg a) {
   if (const VReg permuted = try_words_then_dwords(words, a)) return permuted;
   if (const VReg permuted = try_dwords_then_words(words, a)) return permuted;
   // The words that stay in their half suit one of those ways, and so do those that cross.
-  const Mask parted = Mask::of(2, [&](u32 i) { return words[i] < 0 || words[i] / 4 == static_cast<i32>(i / 4) ? words[i] : words[i] + 8; });
-  const VReg staying = permute(parted.only(0, any), a);
-  return combine(parted.merging(), staying, permute(parted.only(1, any), a));
+  const Mask parted = Mask::of(
+      2, [&](u32 i) { return words[i] < 0 || words[i] / 4 == static_cast<i32>(i / 4) ? words[i] : words[i] + 8; });
+  const VReg staying = permute(parted.only(0, unset), a);
+  return combine(parted.merging(), staying, permute(parted.only(1, unset), a));
 }
 
 VReg Shuffler::try_within_halves(const Mask::Lanes& words, VReg a) {
@@ -121,8 +120,8 @@ VReg Shuffler::try_words_then_dwords(const Mask::Lanes& words, VReg a) {
   TwoSlots pairs[2];
   Mask::Lanes paired;
   Mask::Lanes dwords;
-  paired.fill(any);
-  dwords.fill(any);
+  paired.fill(unset);
+  dwords.fill(unset);
   for (u32 i = 0; i < 4; ++i) {
     const i8 first = words[i * 2] < 0 ? words[i * 2 + 1] : words[i * 2];
     const i8 second = words[i * 2 + 1] < 0 ? first : words[i * 2 + 1];
@@ -156,7 +155,7 @@ VReg Shuffler::permute_bytes(const Mask& mask, VReg a) {
   for (const bool high : {false, true}) {
     const Mask doubled = Mask::of(1, [&](u32 at) -> i32 {
       const i32 byte = mask.bytes[at];
-      return byte < 0 ? any : byte / 8 == high ? byte % 8 * 2 + at % 2 : zero;
+      return byte < 0 ? unset : byte / 8 == high ? byte % 8 * 2 + at % 2 : cleared;
     });
     if (!doubled.has_zeros() && doubled.as_lanes(2)) return permute(doubled, unpack(1, high, a, a));
   }
@@ -164,7 +163,8 @@ VReg Shuffler::permute_bytes(const Mask& mask, VReg a) {
     const VReg up = emit(LATHE_SSE(PSLLW, ri), a, 8);
     return permute(swapped, emit(LATHE_SSE(POR, rr), up, emit(LATHE_SSE(PSRLW, ri), a, 8)));
   }
-  const Mask halves[] = {Mask::of(2, [&](u32 i) { return mask.bytes[i]; }), Mask::of(2, [&](u32 i) { return mask.bytes[i + 8]; })};
+  const Mask halves[] = {Mask::of(2, [&](u32 i) { return mask.bytes[i]; }),
+                         Mask::of(2, [&](u32 i) { return mask.bytes[i + 8]; })};
   VReg widened[2];
   for (const u32 high : {0, 1})
     if (halves[0].reads(high) || halves[1].reads(high)) widened[high] = unpack(1, high, a, zeros());
@@ -178,15 +178,17 @@ VReg Shuffler::look_up_bytes(const Mask& mask, VReg a) {
 
 // A shift by whole bytes, of lanes or of the register.
 VReg Shuffler::try_shift(const Mask& mask, VReg a) {
-  constexpr VectorOpcode left[] = {LATHE_SSE(PSLLW, ri), LATHE_SSE(PSLLD, ri), LATHE_SSE(PSLLQ, ri), LATHE_SSE(PSLLDQ, ri)};
-  constexpr VectorOpcode right[] = {LATHE_SSE(PSRLW, ri), LATHE_SSE(PSRLD, ri), LATHE_SSE(PSRLQ, ri), LATHE_SSE(PSRLDQ, ri)};
+  constexpr VectorOpcode left[] = {LATHE_SSE(PSLLW, ri), LATHE_SSE(PSLLD, ri), LATHE_SSE(PSLLQ, ri),
+                                   LATHE_SSE(PSLLDQ, ri)};
+  constexpr VectorOpcode right[] = {LATHE_SSE(PSRLW, ri), LATHE_SSE(PSRLD, ri), LATHE_SSE(PSRLQ, ri),
+                                    LATHE_SSE(PSRLDQ, ri)};
   const i32 first = std::ranges::find_if(mask.bytes, [](i8 byte) { return byte >= 0; }) - mask.bytes.begin();
   const i32 distance = mask.bytes[first] - first;
   for (u32 kind = 0; kind < 4; ++kind) {
     const i32 size = 2 << kind;
     const bool fits = mask.allows(1, [&](i32 at) {
       const i32 from = at % size + distance;
-      return from >= 0 && from < size ? at + distance : zero;
+      return from >= 0 && from < size ? at + distance : cleared;
     });
     if (fits) return emit(distance < 0 ? left[kind] : right[kind], a, std::abs(distance) * (size == 16 ? 1 : 8));
   }
@@ -216,7 +218,7 @@ VReg Shuffler::permute_with_zeros(const Mask& mask, VReg a) {
   for (const u32 size : {1, 2, 4, 8}) {
     for (const u32 high : {0, 1}) {
       for (const u32 side : {0, 1}) {
-        if (mask.allows(size, [&](u32 lane) -> i32 { return lane % 2 == side ? lane / 2 + high * 8 / size : zero; }))
+        if (mask.allows(size, [&](u32 lane) -> i32 { return lane % 2 == side ? lane / 2 + high * 8 / size : cleared; }))
           return side == 0 ? unpack(size, high, a, zeros()) : unpack(size, high, zeros(), a);
       }
     }
@@ -225,8 +227,10 @@ VReg Shuffler::permute_with_zeros(const Mask& mask, VReg a) {
 }
 
 VReg Shuffler::clear_zeros(const Mask& mask, VReg a) {
-  if (!is_wide_ && mask.allows(8, [](u32 lane) { return lane ? zero : 0; })) return s.compute(vec128, MOVZPQILo2PQIrr, a);
-  return with_constant(is_float_ ? LATHE_SSE(ANDPS, rm) : LATHE_SSE(PAND, rm), a, [&](u32 at) { return mask.bytes[at] == zero ? 0 : 255; });
+  if (!is_wide_ && mask.allows(8, [](u32 lane) { return lane ? cleared : 0; }))
+    return s.compute(vec128, MOVZPQILo2PQIrr, a);
+  return with_constant(is_float_ ? LATHE_SSE(ANDPS, rm) : LATHE_SSE(PAND, rm), a,
+                       [&](u32 at) { return mask.bytes[at] == cleared ? 0 : 255; });
 }
 
 // Two operands, both read, and no zeros.
@@ -242,13 +246,14 @@ VReg Shuffler::combine(const Mask& mask, VReg a, VReg b) {
     if (const VReg made = try_permute_then_unpack(mask, a, b)) return made;
     if (const VReg made = try_permute_then_unpack(mask.commuted(), b, a)) return made;
   }
-  const VReg from_a = shuffle(mask.only(0, zero), a, {});
-  return emit(LATHE_SSE(POR, rr), from_a, shuffle(mask.only(1, zero), b, {}));
+  const VReg from_a = shuffle(mask.only(0, cleared), a, {});
+  return emit(LATHE_SSE(POR, rr), from_a, shuffle(mask.only(1, cleared), b, {}));
 }
 
 VReg Shuffler::try_blend(const Mask& mask, VReg a, VReg b) {
   if (!s.has(Feature::sse4_1) || !mask.is_blend()) return {};
-  if (const auto dwords = mask.as_lanes(4)) return emit(LATHE_SSE(BLENDPS, rri), a, b, blend_control(dwords->data(), 4) * (is_wide_ ? 0x11 : 1));
+  if (const auto dwords = mask.as_lanes(4))
+    return emit(LATHE_SSE(BLENDPS, rri), a, b, blend_control(dwords->data(), 4) * (is_wide_ ? 0x11 : 1));
   const auto words = mask.as_lanes(2);
   return words ? emit(LATHE_SSE(PBLENDW, rri), a, b, blend_control(words->data(), 8)) : VReg();
 }
@@ -260,7 +265,8 @@ VReg Shuffler::try_one_instruction(const Mask& mask, VReg a, VReg b) {
   if (const auto lanes = mask.as_lanes(4)) {
     const Mask::Lanes& dwords = *lanes;
     auto is_from_b = [&](u32 i) { return dwords[i] >= 4 || dwords[i] < 0; };
-    if (dwords[0] < 4 && dwords[1] < 4 && is_from_b(2) && is_from_b(3)) return emit(LATHE_SSE(SHUFPS, rri), a, b, shuffle_control(dwords.data()));
+    if (dwords[0] < 4 && dwords[1] < 4 && is_from_b(2) && is_from_b(3))
+      return emit(LATHE_SSE(SHUFPS, rri), a, b, shuffle_control(dwords.data()));
     for (u32 at = 0; at < 4 && !is_wide_; ++at) {
       if (dwords[at] < 4 || !mask.allows(4, [&](u32 lane) -> i32 { return lane == at ? dwords[at] : lane; })) continue;
       if (s.has(Feature::sse4_1)) return s.compute(vec128, INSERTPSrri, a, b, (dwords[at] - 4) << 6 | at << 4);
@@ -287,7 +293,7 @@ VReg Shuffler::combine_dwords(const Mask& mask, VReg a, VReg b) {
 
     // Three come from `a`. The odd one out first joins its neighbour.
     const u32 odd = std::ranges::find_if(dwords, [](i8 lane) { return lane >= 4; }) - dwords.begin();
-    const i8 pair[] = {dwords[odd], any, dwords[odd ^ 1], any};
+    const i8 pair[] = {dwords[odd], unset, dwords[odd ^ 1], unset};
     const VReg joined = emit(LATHE_SSE(SHUFPS, rri), b, a, shuffle_control(pair));
     dwords[odd] = 0;
     dwords[odd ^ 1] = 2;
@@ -300,7 +306,7 @@ VReg Shuffler::combine_dwords(const Mask& mask, VReg a, VReg b) {
 // If only the low halves are read, or only the high, one register can hold all that is needed.
 VReg Shuffler::try_unpack_then_permute(const Mask& mask, VReg a, VReg b) {
   for (const bool high : {false, true}) {
-    if (mask.map([&](i32 byte) { return byte % 16 / 8 == high ? byte : zero; }).has_zeros()) continue;
+    if (mask.map([&](i32 byte) { return byte % 16 / 8 == high ? byte : cleared; }).has_zeros()) continue;
     for (const i32 size : {1, 2, 4, 8}) {
       const Mask rest = mask.map([&](i32 byte) { return (byte % 8 / size * 2 + byte / 16) * size + byte % size; });
       if (rest.as_lanes(4) || size == 8) return permute(rest, unpack(size, high, a, b));
@@ -314,8 +320,9 @@ VReg Shuffler::try_permute_then_unpack(const Mask& mask, VReg a, VReg b) {
   for (const u32 size : {8, 4, 2, 1}) {
     if (!mask.merging().allows(size, [&](u32 lane) { return lane + lane % 2 * 16 / size; })) continue;
     auto ordered = [&](u32 operand, VReg vector) {
-      const Mask low = Mask::of(1, [&](u32 at) { return at < 8 ? mask.bytes[(at / size * 2 + operand) * size + at % size] : any; });
-      return permute(low.only(operand, any), vector);
+      const Mask low = Mask::of(
+          1, [&](u32 at) { return at < 8 ? mask.bytes[(at / size * 2 + operand) * size + at % size] : unset; });
+      return permute(low.only(operand, unset), vector);
     };
     const VReg first = ordered(0, a);
     return unpack(size, false, first, ordered(1, b));

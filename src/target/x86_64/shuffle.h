@@ -8,15 +8,17 @@
 
 namespace lathe::x86_64 {
 
+// What a mask holds for a byte that may be anything, and for one that must be zero.
+inline constexpr i8 unset = -1;
+inline constexpr i8 cleared = -2;
+
 // Where each of a result's `Size` bytes comes from: the first operand's bytes are numbered from 0, and the second's
 // from `Size`. Bytes, unlike lanes, let a shuffle of any type use the instructions meant for any other.
 template <u32 Size>
 struct ByteMask {
-  static constexpr i8 any = -1;
-  static constexpr i8 zero = -2;
   using Lanes = std::array<i8, Size>;
 
-  // `source(lane)` gives a lane's number, `any` or `zero`.
+  // `source(lane)` gives a lane's number, `unset` or `cleared`.
   template <typename Source>
   static ByteMask of(u32 lane_size, Source source) {
     ByteMask mask;
@@ -36,7 +38,7 @@ struct ByteMask {
   template <typename Source>
   bool allows(u32 lane_size, Source source) const {
     for (u32 at = 0; at < Size; ++at) {
-      if (bytes[at] == any) continue;
+      if (bytes[at] == unset) continue;
       const i32 lane = source(at / lane_size);
       if (bytes[at] != (lane < 0 ? lane : static_cast<i32>(lane * lane_size + at % lane_size))) return false;
     }
@@ -45,9 +47,9 @@ struct ByteMask {
   // The same shuffle as one of wider lanes, if it moves them whole.
   std::optional<Lanes> as_lanes(u32 lane_size) const {
     Lanes lanes;
-    lanes.fill(any);
+    lanes.fill(unset);
     for (u32 at = 0; at < Size; ++at)
-      if (bytes[at] != any) lanes[at / lane_size] = bytes[at] < 0 ? zero : bytes[at] / lane_size;
+      if (bytes[at] != unset) lanes[at / lane_size] = bytes[at] < 0 ? cleared : bytes[at] / lane_size;
     return allows(lane_size, [&](u32 lane) { return lanes[lane]; }) ? std::optional(lanes) : std::nullopt;
   }
 
@@ -58,7 +60,7 @@ struct ByteMask {
   }
   bool has_zeros() const {
     for (const i8 byte : bytes)
-      if (byte == zero) return true;
+      if (byte == cleared) return true;
     return false;
   }
   // Whether no byte changes its position.

@@ -13,17 +13,15 @@ namespace {
 using ir::Op;
 using Narrow = ByteMask<16>;
 using Wide = ByteMask<32>;
-constexpr i8 any = Wide::any;
-constexpr i8 zero = Wide::zero;
 
 template <u32 Size>
 ByteMask<Size> byte_mask(const Selector& s, const ir::Inst& inst, bool finds_zeros) {
   const std::span<const i32> lanes = s.source.mask(inst);
   const bool is_zero[] = {finds_zeros && is_zero_vector(s, inst[0]), finds_zeros && is_zero_vector(s, inst[1])};
   return ByteMask<Size>::of(Size / lanes.size(), [&](u32 i) -> i32 {
-    if (lanes[i] < 0) return any;
+    if (lanes[i] < 0) return unset;
     const u32 operand = lanes[i] / lanes.size();
-    return s.op(inst[operand]) == Op::undef ? any : is_zero[operand] ? zero : lanes[i];
+    return s.op(inst[operand]) == Op::undef ? unset : is_zero[operand] ? cleared : lanes[i];
   });
 }
 
@@ -38,8 +36,14 @@ VReg try_broadcast(Selector& s, const ir::Inst& inst) {
   if (!std::ranges::all_of(s.source.mask(inst), [](i32 lane) { return lane <= 0; })) return {};
   const bool wide = is_wide(inst.type());
   const u32 size = inst.type().element_bits() / 8;
-  constexpr VectorOpcode from_register[] = {LATHE_AVX(VPBROADCASTB, rr), LATHE_AVX(VPBROADCASTW, rr), LATHE_AVX(VBROADCASTSS, rr), {MOVDDUPrr, VBROADCASTSDYrr}};
-  constexpr VectorOpcode from_memory[] = {LATHE_AVX(VPBROADCASTB, rm), LATHE_AVX(VPBROADCASTW, rm), LATHE_AVX(VBROADCASTSS, rm), {MOVDDUPrm, VBROADCASTSDYrm}};
+  constexpr VectorOpcode from_register[] = {LATHE_AVX(VPBROADCASTB, rr),
+                                            LATHE_AVX(VPBROADCASTW, rr),
+                                            LATHE_AVX(VBROADCASTSS, rr),
+                                            {MOVDDUPrr, VBROADCASTSDYrr}};
+  constexpr VectorOpcode from_memory[] = {LATHE_AVX(VPBROADCASTB, rm),
+                                          LATHE_AVX(VPBROADCASTW, rm),
+                                          LATHE_AVX(VBROADCASTSS, rm),
+                                          {MOVDDUPrm, VBROADCASTSDYrm}};
   const Value load = load_of_first_lane(s, inst[0]);
   if (load && s.has(size < 4 ? Feature::avx2 : size == 4 || wide ? Feature::avx : Feature::sse3))
     return s.compute(inst.type(), from_memory[floor_log2(size)].pick(wide), address(s, s[load][0]));
@@ -48,13 +52,13 @@ VReg try_broadcast(Selector& s, const ir::Inst& inst) {
 
 // The shuffle that each half does of its own bytes, if both can do the same.
 std::optional<Narrow> repeated_half(const Wide& mask) {
-  Narrow both = Narrow::of(16, [](u32) { return any; });
+  Narrow both = Narrow::of(16, [](u32) { return unset; });
   for (i32 at = 0; at < 32; ++at) {
     const i32 byte = mask.bytes[at];
-    if (byte == any) continue;
+    if (byte == unset) continue;
     if (byte >= 0 && byte % 32 / 16 != at / 16) return std::nullopt;
     const i8 local = byte < 0 ? byte : byte / 32 * 16 + byte % 16;
-    if (both.bytes[at % 16] != any && both.bytes[at % 16] != local) return std::nullopt;
+    if (both.bytes[at % 16] != unset && both.bytes[at % 16] != local) return std::nullopt;
     both.bytes[at % 16] = local;
   }
   return both;
@@ -67,7 +71,8 @@ class WideShuffler {
   VReg shuffle(const Wide& mask, VReg a, VReg b) {
     const bool has_avx2 = s.has(Feature::avx2);
     const auto dwords = mask.as_lanes(4);
-    if (const auto half = repeated_half(mask); half && (has_avx2 || dwords)) return Shuffler(s, is_float_, true).shuffle(*half, a, b);
+    if (const auto half = repeated_half(mask); half && (has_avx2 || dwords))
+      return Shuffler(s, is_float_, true).shuffle(*half, a, b);
     if (!mask.reads(0)) return shuffle(mask.commuted(), b, {});
     if (const auto halves = mask.as_lanes(16)) {
       auto control = [&](u32 half) { return (*halves)[half] < 0 ? 8 : (*halves)[half]; };
@@ -77,13 +82,14 @@ class WideShuffler {
     if (mask.is_blend()) return s.compute(vec256, VBLENDPSYrri, a, b, blend_control(dwords->data(), 8));
     if (!has_avx2) return by_halves(mask, a, b);
     if (!mask.reads(1)) return permute_dwords(mask, *dwords, a);
-    const VReg from_a = shuffle(mask.only(0, any), a, {});
-    return shuffle(mask.merging(), from_a, shuffle(mask.only(1, any), b, {}));
+    const VReg from_a = shuffle(mask.only(0, unset), a, {});
+    return shuffle(mask.merging(), from_a, shuffle(mask.only(1, unset), b, {}));
   }
 
  private:
   VReg permute_dwords(const Wide& mask, const Wide::Lanes& dwords, VReg a) {
-    if (const auto qwords = mask.as_lanes(8)) return s.compute(vec256, is_float_ ? VPERMPDYri : VPERMQYri, a, shuffle_control(qwords->data()));
+    if (const auto qwords = mask.as_lanes(8))
+      return s.compute(vec256, is_float_ ? VPERMPDYri : VPERMQYri, a, shuffle_control(qwords->data()));
     VectorBytes indices;
     indices.size = 32;
     for (u32 i = 0; i < 8; ++i) indices.bytes[i * 4] = dwords[i] & 7;
@@ -126,14 +132,18 @@ class WideShuffler {
     auto from_two = [&](i32 first, i32 second) {
       const Narrow mask = Narrow::of(1, [&](u32 at) -> i32 {
         const i32 byte = bytes[at];
-        return byte < 0 ? byte : byte / 16 == first ? byte % 16 : byte / 16 == second ? byte % 16 + 16 : any;
+        return byte < 0 ? byte : byte / 16 == first ? byte % 16 : byte / 16 == second ? byte % 16 + 16 : unset;
       });
       return narrow.shuffle(mask, quarters[first], quarters[second]);
     };
     if (used == 0) return from_two(0, 1);
     if (std::popcount(used) <= 2) return from_two(std::countr_zero(used), floor_log2(used));
     const VReg from_a = from_two(0, 1);
-    return narrow.shuffle(Narrow::of(1, [&](u32 at) -> i32 { return bytes[at] == any ? any : bytes[at] < 32 ? at : at + 16; }), from_a, from_two(2, 3));
+    return narrow.shuffle(
+        Narrow::of(1, [&](u32 at) -> i32 { return bytes[at] == unset ? unset
+                                                  : bytes[at] < 32   ? at
+                                                                     : at + 16; }),
+        from_a, from_two(2, 3));
   }
 
   Selector& s;
@@ -161,7 +171,8 @@ VReg select_shuffle(Selector& s, const ir::Inst& inst) {
   if (inst.type() != s.type(inst[0])) return split_or_join(s, inst);
   if (const VReg broadcast = try_broadcast(s, inst)) return broadcast;
   const bool is_float = inst.type().element().is_float();
-  if (is_wide(inst.type())) return run(s, inst, byte_mask<32>(s, inst, s.has(Feature::avx2)), WideShuffler(s, is_float));
+  if (is_wide(inst.type()))
+    return run(s, inst, byte_mask<32>(s, inst, s.has(Feature::avx2)), WideShuffler(s, is_float));
   return run(s, inst, byte_mask<16>(s, inst, true), Shuffler(s, is_float));
 }
 

@@ -24,7 +24,12 @@ constexpr u32 lane_kind(Type type) { return floor_log2(type.element_bits() / 8) 
 
 #define RR(name) LATHE_SSE(name, rr)
 #define RI(name) LATHE_SSE(name, ri)
-#define FLOATS(form, name, tail) {{{}, {}, {}, {}, form(name##S, tail), form(name##D, tail)}}
+#define FLOATS(form, name, tail)                               \
+  {                                                            \
+    {                                                          \
+      {}, {}, {}, {}, form(name##S, tail), form(name##D, tail) \
+    }                                                          \
+  }
 
 // By the lanes of the first operand that is a vector, or for lane_load of the result.
 constexpr std::array<ByLane, op_count> operations = [] {
@@ -91,10 +96,8 @@ struct Conversion {
   VectorOpcode opcode;
 };
 
-#define EXTENSIONS(from, to, letters)                                 \
-  {Op::sext, types::from, types::to, RR(PMOVSX##letters)}, {          \
-    Op::zext, types::from, types::to, RR(PMOVZX##letters)             \
-  }
+#define EXTENSIONS(from, to, letters) \
+  {Op::sext, types::from, types::to, RR(PMOVSX##letters)}, { Op::zext, types::from, types::to, RR(PMOVZX##letters) }
 
 constexpr Conversion conversions[] = {
     {Op::sitofp, types::i32, types::f32, RR(CVTDQ2PS)},
@@ -173,7 +176,8 @@ Opcode vector_opcode(Features features, const Function& function, const Inst& in
   const std::span<const Value> operands = function.operands(inst);
   const Type operand = operands.empty() || inst.op() == Op::lane_load ? inst.type() : function.type(operands[0]);
   if (!operand.is_vector()) return nop;
-  const Opcode opcode = find_instruction(features, function, inst, operand).pick(is_wide(operand) || is_wide(inst.type()));
+  const Opcode opcode =
+      find_instruction(features, function, inst, operand).pick(is_wide(operand) || is_wide(inst.type()));
   return features.has_all(required_features[opcode]) ? opcode : Opcode{nop};
 }
 

@@ -29,7 +29,8 @@ VReg in_first_lane(Selector& s, Value scalar) {
 }
 
 VReg insert_byte_by_word(Selector& s, VReg vector, Value byte, u32 lane) {
-  const VReg others = s.compute(gpr32, AND32ri, s.compute(gpr32, PEXTRWrri, vector, lane / 2), lane % 2 ? 0x00ff : 0xff00);
+  const VReg others =
+      s.compute(gpr32, AND32ri, s.compute(gpr32, PEXTRWrri, vector, lane / 2), lane % 2 ? 0x00ff : 0xff00);
   const VReg placed = lane % 2 ? s.compute(gpr32, SHL32ri, byte, 8) : zero_extended(s, byte);
   return s.compute(vec128, PINSRWrri, vector, s.compute(gpr32, OR32rr, others, placed), lane / 2);
 }
@@ -38,13 +39,15 @@ VReg insert(Selector& s, VReg vector, Value scalar, u32 lane) {
   const ir::Type type = s.type(scalar);
   const u32 size = type.store_size();
   const bool has_sse4 = s.has(Feature::sse4_1);
-  if (size == 8 && s.can_sink(scalar)) return s.compute(vec128, lane ? MOVHPSrm : MOVLPSrm, vector, address(s, s[scalar][0]));
+  if (size == 8 && s.can_sink(scalar))
+    return s.compute(vec128, lane ? MOVHPSrm : MOVLPSrm, vector, address(s, s[scalar][0]));
   if (size == 4 && type.is_float() && has_sse4 && s.can_sink(scalar))
     return s.compute(vec128, INSERTPSrmi, vector, address(s, s[scalar][0]), lane << 4);
   if (!type.is_float() && (size == 2 || has_sse4)) {
     constexpr Opcode from_register[] = {PINSRBrri, PINSRWrri, PINSRDrri, PINSRQrri};
     constexpr Opcode from_memory[] = {PINSRBrmi, PINSRWrmi, PINSRDrmi, PINSRQrmi};
-    if (s.can_sink(scalar)) return s.compute(vec128, from_memory[floor_log2(size)], vector, address(s, s[scalar][0]), lane);
+    if (s.can_sink(scalar))
+      return s.compute(vec128, from_memory[floor_log2(size)], vector, address(s, s[scalar][0]), lane);
     return s.compute(vec128, from_register[floor_log2(size)], vector, scalar, lane);
   }
   if (size == 1) return insert_byte_by_word(s, vector, scalar, lane);
@@ -55,7 +58,8 @@ VReg insert(Selector& s, VReg vector, Value scalar, u32 lane) {
 // Joins neighbours, then pairs of them, and so on. None if no lane is defined.
 VReg build_by_unpacking(Selector& s, Values lanes) {
   if (std::ranges::all_of(lanes, [&](Value lane) { return s.op(lane) == Op::undef; })) return {};
-  if (std::ranges::none_of(lanes, [&](Value lane) { return is_variable(s, lane); })) return vector_constant(s, VectorBytes(s, lanes));
+  if (std::ranges::none_of(lanes, [&](Value lane) { return is_variable(s, lane); }))
+    return vector_constant(s, VectorBytes(s, lanes));
   if (lanes.size() == 1) return in_first_lane(s, lanes[0]);
   const ir::Type type = s.type(lanes[0]);
   const u32 half = lanes.size() / 2;
@@ -74,7 +78,8 @@ VReg build(Selector& s, Values lanes) {
   if (variables == 0 || !(can_insert || (has_constants && variables == 1))) return build_by_unpacking(s, lanes);
 
   const VectorBytes constants(s, lanes);
-  const bool first_clears_rest = type.bits() >= 32 && (!type.is_float() || s.can_sink(lanes[0])) && constants.are_all(0);
+  const bool first_clears_rest =
+      type.bits() >= 32 && (!type.is_float() || s.can_sink(lanes[0])) && constants.are_all(0);
   const bool starts_with_first = is_variable(s, lanes[0]) && (!has_constants || first_clears_rest);
   VReg vector = starts_with_first ? in_first_lane(s, lanes[0]) : vector_constant(s, constants);
   for (u32 lane = starts_with_first; lane < lanes.size(); ++lane)
@@ -92,7 +97,7 @@ VReg extract(Selector& s, VReg vector, ir::Type type, u32 lane) {
     const VReg word = s.compute(gpr32, PEXTRWrri, vector, lane / 2);
     return lane % 2 ? s.compute(gpr32, SHR32ri, word, 8) : word;
   }
-  const Mask to_front = Mask::of(size, [&](u32 i) -> i32 { return i == 0 ? lane : Mask::any; });
+  const Mask to_front = Mask::of(size, [&](u32 i) -> i32 { return i == 0 ? lane : unset; });
   const VReg first = Shuffler(s, type.is_float()).shuffle(to_front, vector, {});
   return type.is_float() ? first : s.compute(type, size == 8 ? MOVPQIto64rr : MOVPDI2DIrr, first);
 }
@@ -131,7 +136,8 @@ VReg select_extract_lane(Selector& s, const ir::Inst& inst) {
   const VReg vector = s.vreg(inst[0]);
   const u32 lane = s[inst[1]].bits();
   const u32 count = 128 / inst.type().bits();
-  return extract(s, is_wide(s.type(inst[0])) ? register_half(s, vector, lane / count) : vector, inst.type(), lane % count);
+  return extract(s, is_wide(s.type(inst[0])) ? register_half(s, vector, lane / count) : vector, inst.type(),
+                 lane % count);
 }
 
 }  // namespace lathe::x86_64

@@ -64,7 +64,8 @@ void select_logic(Selector& s, Value value) {
   const bool as_floats = comes_from_floats(s, value) || (wide && !s.has(Feature::avx2));
   auto pick = [&](VectorOpcode integer, VectorOpcode floating) { return (as_floats ? floating : integer).pick(wide); };
   if (inst.op() == Op::bit_or) return select_binary(s, pick(LATHE_SSE(POR, rr), LATHE_SSE(ORPS, rr)), inst[0], inst[1]);
-  if (inst.op() == Op::bit_xor) return select_binary(s, pick(LATHE_SSE(PXOR, rr), LATHE_SSE(XORPS, rr)), inst[0], inst[1]);
+  if (inst.op() == Op::bit_xor)
+    return select_binary(s, pick(LATHE_SSE(PXOR, rr), LATHE_SSE(XORPS, rr)), inst[0], inst[1]);
   for (const u32 side : {0, 1}) {
     const ir::Inst& other = s[inst[side]];
     if (other.op() == Op::bit_xor && s.is_in_block(inst[side]) && s.is_constant(other[1], -1))
@@ -76,7 +77,8 @@ void select_logic(Selector& s, Value value) {
 // For an instruction that reads only the signs of a mask: `x < 0` has those of x.
 Value with_same_signs(const Selector& s, Value mask) {
   const ir::Inst& inst = s[mask];
-  const bool tests_sign = inst.op() == Op::lane_compare && inst.predicate() == ir::Predicate::sgt && is_zero_vector(s, inst[0]);
+  const bool tests_sign =
+      inst.op() == Op::lane_compare && inst.predicate() == ir::Predicate::sgt && is_zero_vector(s, inst[0]);
   return tests_sign && inst.type().element_bits() != 16 ? inst[1] : mask;
 }
 
@@ -104,7 +106,8 @@ void select_conversion(Selector& s, const ir::Inst& inst, Opcode opcode) {
   const Value source = under_bitcast(s, inst[0]);
   if (s.op(source) == Op::build_vector && s.can_fold(source)) {
     const Value first = s.source.operands(source)[0];
-    if (s.can_sink(first) && s.type(first).bits() == bits_read) return s.produce(memory_forms[opcode], address(s, s[first][0]));
+    if (s.can_sink(first) && s.type(first).bits() == bits_read)
+      return s.produce(memory_forms[opcode], address(s, s[first][0]));
   }
   s.produce(opcode, inst[0]);
 }
@@ -154,13 +157,16 @@ VectorBytes::VectorBytes(const Selector& s, std::span<const Value> lanes) {
 
 bool VectorBytes::are_all(u8 byte) const { return std::count(bytes, bytes + size, byte) == size; }
 
-Address address(Selector& s, const VectorBytes& constant) { return pool_address(s, {constant.bytes, constant.size}, constant.size); }
+Address address(Selector& s, const VectorBytes& constant) {
+  return pool_address(s, {constant.bytes, constant.size}, constant.size);
+}
 
 VReg vector_constant(Selector& s, const VectorBytes& constant) {
   const bool wide = constant.size == 32;
   // A VEX instruction on 128 bits clears the rest of the register.
   if (constant.are_all(0)) return s.recipe(vector_class(wide), V_SET0);
-  if (constant.are_all(255) && (!wide || s.has(Feature::avx2))) return s.recipe(vector_class(wide), wide ? AVX2_SETALLONES : V_SETALLONES);
+  if (constant.are_all(255) && (!wide || s.has(Feature::avx2)))
+    return s.recipe(vector_class(wide), wide ? AVX2_SETALLONES : V_SETALLONES);
   const Address from = address(s, constant);
   const Opcode load = LATHE_SSE(MOVAPS, rm).pick(wide);
   return from.base.is_vreg() ? s.compute(vector_class(wide), load, from) : s.recipe(vector_class(wide), load, from);
