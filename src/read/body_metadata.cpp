@@ -1,12 +1,25 @@
 #include "read/body_metadata.h"
 
+#include <utility>
+
 #include "ir/dwarf.h"
 
 namespace lathe::read {
+namespace {
 
 using ir::MetadataId;
 using ir::Op;
 using Anchor = ir::Variable::Anchor;
+
+// Each store to a variable has an assignment. Its expression is about the stored value, so it suits the address too
+// only if it says no more than which part of the variable that is.
+bool reveals_home(const BodyMetadata::Record& assignment) {
+  const std::span<const u64> expression = assignment.expression;
+  return assignment.address_expression->empty() &&
+         (expression.empty() || (expression.size() == 3 && expression[0] == ir::dwarf::DW_OP_LLVM_fragment));
+}
+
+}  // namespace
 
 std::optional<ir::Number> as_number(const Constant& constant) {
   using Kind = Constant::Kind;
@@ -22,30 +35,35 @@ void BodyMetadata::set_subprogram(MetadataId id) {
     function_.tables().subprogram = id;
 }
 
-void BodyMetadata::declare(ir::Value address, MetadataId variable, std::span<const u64> expression,
-                           MetadataId inlined_at) {
-  if (!address || metadata_.kind(variable) != ir::MetadataKind::local_variable) return;
+void BodyMetadata::locate_as_before() {
   ir::Tables& tables = function_.tables();
-  const ir::Inst& inst = function_[address];
-  auto add = [&](Anchor anchor, u32 index) {
-    tables.variables.push_back({variable, inlined_at, expression, anchor, index});
-  };
-  if (inst.op() == Op::stack_slot) return add(Anchor::slot, inst.payload());
-  if (inst.op() == Op::argument && inst.type().is_pointer()) return add(Anchor::parameter, inst.payload());
-  if (inst.op() != Op::dynamic_alloca) return;
-  // Passes keep an instruction's location, so one that no other has can serve as its name.
-  ir::LocationId& location = function_.locations[address];
-  location = tables.locations.add(location ? ir::Location(tables.locations[location]) : ir::Location());
-  add(Anchor::dynamic_alloca, location.index);
+  for (const ir::Value value : IdRange<ir::Value>{first_built_, function_.insts.size()})
+    function_.locations[value] = last_;
+  if (std::exchange(awaits_location_, false) && last_)
+    tables.variables.back().inlined_at = tables.locations[last_].inlined_at;
 }
 
-// The expression is on the stored value, so all that it may say of the home is which part of the variable it is.
-void BodyMetadata::assign(ir::Value address, MetadataId variable, std::span<const u64> expression,
-                          std::span<const u64> address_expression, MetadataId inlined_at) {
-  const bool is_plain =
-      expression.empty() || (expression.size() == 3 && expression[0] == ir::dwarf::DW_OP_LLVM_fragment);
-  if (is_plain && address_expression.empty() && address && function_.op(address) == Op::stack_slot)
-    declare(address, variable, expression, inlined_at);
+void BodyMetadata::add(const Record& record) {
+  if (!record.address || metadata_.kind(record.variable) != ir::MetadataKind::local_variable) return;
+  ir::Tables& tables = function_.tables();
+  const ir::Inst& inst = function_[record.address];
+  if (record.address_expression && (inst.op() != Op::stack_slot || !reveals_home(record))) return;
+
+  ir::Variable variable{record.variable, record.inlined_at.value_or(MetadataId()), record.expression, Anchor::slot,
+                        inst.payload()};
+  if (inst.op() == Op::argument && inst.type().is_pointer()) {
+    variable.anchor = Anchor::parameter;
+  } else if (inst.op() == Op::dynamic_alloca) {
+    // Passes keep an instruction's location, so one that no other has can serve as its name.
+    ir::LocationId& location = function_.locations[record.address];
+    location = tables.locations.add(location ? tables.locations[location] : ir::Location());
+    variable.anchor = Anchor::dynamic_alloca;
+    variable.index = location.index;
+  } else if (inst.op() != Op::stack_slot) {
+    return;
+  }
+  tables.variables.push_back(variable);
+  awaits_location_ = !record.inlined_at;
 }
 
 }  // namespace lathe::read

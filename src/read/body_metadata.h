@@ -13,8 +13,22 @@ namespace lathe::read {
 // Nothing unless the constant is an integer or a floating-point number of at most 128 bits, or a null pointer.
 std::optional<ir::Number> as_number(const Constant& constant);
 
+inline bool is_declaring_intrinsic(std::string_view name) {
+  return name == "llvm.dbg.declare" || name == "llvm.dbg.addr";
+}
+inline bool is_assigning_intrinsic(std::string_view name) { return name == "llvm.dbg.assign"; }
+
 class BodyMetadata {
  public:
+  // Says that a variable is in memory. The expressions must outlive the function.
+  struct Record {
+    ir::Value address;
+    ir::MetadataId variable;
+    std::span<const u64> expression;
+    std::optional<std::span<const u64>> address_expression;  // Only an assignment has one.
+    std::optional<ir::MetadataId> inlined_at;                // A call has it in the location that follows.
+  };
+
   explicit BodyMetadata(ir::Function& function) : function_(function), metadata_(function.module().metadata) {}
 
   // If not, there is no need to call anything else.
@@ -28,24 +42,15 @@ class BodyMetadata {
     last_ = function_.tables().locations.add(location);
     locate_as_before();
   }
-  void locate_as_before() {
-    for (const ir::Value value : IdRange<ir::Value>{first_built_, function_.insts.size()})
-      function_.locations[value] = last_;
-  }
-  ir::MetadataId last_inlined_at() const {
-    return last_ ? function_.tables().locations[last_].inlined_at : ir::MetadataId();
-  }
+  void locate_as_before();
 
-  // Says that the variable is in memory, at what `expression` makes of `address`. The expression must outlive the
-  // function. An address that cannot be followed through code generation leaves the variable without a place.
-  void declare(ir::Value address, ir::MetadataId variable, std::span<const u64> expression, ir::MetadataId inlined_at);
-  // For `dbg_assign`. Each store to the variable has one, and those that name the start of a slot reveal its home.
-  void assign(ir::Value address, ir::MetadataId variable, std::span<const u64> expression,
-              std::span<const u64> address_expression, ir::MetadataId inlined_at);
+  // An address that cannot be followed through code generation leaves the variable without a place.
+  void add(const Record& record);
 
  private:
   ir::Function& function_;
   const ir::Metadata& metadata_;
+  bool awaits_location_ = false;  // The last variable does.
   u32 first_built_ = 0;
   ir::LocationId last_;
 };

@@ -1,7 +1,6 @@
 #include "read/bitcode/debug_metadata.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "read/metadata_schema.h"
 
@@ -157,7 +156,6 @@ void read_debug_metadata(ModuleTables& tables, const Block& module_block) {
 DebugRecordReader::DebugRecordReader(const ModuleTables& tables, ir::Function& function, const Vec<ir::Value>& values,
                                      u32 first_value)
     : metadata_(function.module().metadata),
-      function_(function),
       body_(function),
       ids_(tables.nodes->end(), is_wanted() ? tables.first_nodes[function.id().index] : 0),
       values_(values),
@@ -176,39 +174,25 @@ MetadataId DebugRecordReader::inlined_at(u64 location) const {
 // A variable record starts with its location, variable and expression.
 void DebugRecordReader::read(Record& record) {
   if (!is_wanted()) return;
-  switch (record.code<FunctionCode>()) {
-    case FunctionCode::debug_location: read_location(record); return after_location();
-    case FunctionCode::debug_location_again: body_.locate_as_before(); return after_location();
-    case FunctionCode::debug_declare: {
-      const std::span<const u64> fields = record.take(4);
-      return body_.declare(value(fields[3]), ids_(fields[1]), expression(fields[2]), inlined_at(fields[0]));
-    }
-    case FunctionCode::debug_assign: {
-      const std::span<const u64> fields = record.take(7);
-      return body_.assign(value(fields[6]), ids_(fields[1]), expression(fields[2]), expression(fields[5]),
-                          inlined_at(fields[0]));
-    }
-    default: return;
+  const auto code = record.code<FunctionCode>();
+  if (code == FunctionCode::debug_location_again) {
+    body_.locate_as_before();
+  } else if (code == FunctionCode::debug_location) {
+    const std::span<const u64> in = record.take(4);
+    body_.locate({static_cast<u32>(in[0]), static_cast<u32>(in[1]), ids_.optional(in[2]), ids_.optional(in[3])});
+  } else if (code == FunctionCode::debug_declare) {
+    const std::span<const u64> in = record.take(4);
+    body_.add({value(in[3]), ids_(in[1]), expression(in[2]), std::nullopt, inlined_at(in[0])});
+  } else if (code == FunctionCode::debug_assign) {
+    const std::span<const u64> in = record.take(7);
+    body_.add({value(in[6]), ids_(in[1]), expression(in[2]), expression(in[5]), inlined_at(in[0])});
   }
 }
 
-void DebugRecordReader::read_location(Record& record) {
-  const std::span<const u64> fields = record.take(4);
-  body_.locate(
-      {static_cast<u32>(fields[0]), static_cast<u32>(fields[1]), ids_.optional(fields[2]), ids_.optional(fields[3])});
-}
-
-void DebugRecordReader::after_location() {
-  if (std::exchange(awaits_location_, false)) function_.tables().variables.back().inlined_at = body_.last_inlined_at();
-}
-
-void DebugRecordReader::read_call(std::string_view intrinsic, std::span<const u32> nodes) {
-  const u32 known = function_.tables().variables.size();
-  if (nodes.size() == 3 && (intrinsic == "llvm.dbg.declare" || intrinsic == "llvm.dbg.addr"))
-    body_.declare(value(nodes[0]), ids_(nodes[1]), expression(nodes[2]), {});
-  if (nodes.size() == 6 && intrinsic == "llvm.dbg.assign")
-    body_.assign(value(nodes[4]), ids_(nodes[1]), expression(nodes[2]), expression(nodes[5]), {});
-  awaits_location_ = function_.tables().variables.size() > known;
+void DebugRecordReader::read_call(std::string_view intrinsic, std::span<const u32> in) {
+  if (in.size() == 3 && is_declaring_intrinsic(intrinsic)) body_.add({value(in[0]), ids_(in[1]), expression(in[2])});
+  if (in.size() == 6 && is_assigning_intrinsic(intrinsic))
+    body_.add({value(in[4]), ids_(in[1]), expression(in[2]), expression(in[5])});
 }
 
 void DebugRecordReader::read_attachments(std::span<const u64> pairs) {

@@ -38,23 +38,19 @@ class DebugRecordReader {
   void start_instruction() { body_.start_instruction(); }
   void read(Record& record);
   // Before LLVM 19, a variable was declared by a call, whose location follows it.
-  void read_call(std::string_view intrinsic, std::span<const u32> nodes);
+  void read_call(std::string_view intrinsic, std::span<const u32> in);
   void read_attachments(std::span<const u64> pairs);
 
  private:
-  void read_location(Record& record);
-  void after_location();
   ir::Value value(u64 node) const;
   ir::MetadataId inlined_at(u64 location) const;
   std::span<const u64> expression(u64 node) const { return metadata_.expression(ids_(node)); }
 
   const ir::Metadata& metadata_;
-  ir::Function& function_;
   BodyMetadata body_;
   const NodeNumbering ids_;
   const Vec<ir::Value>& values_;
   const u32 first_value_;
-  bool awaits_location_ = false;  // The last variable does.
 };
 
 }  // namespace lathe::read::bitcode
