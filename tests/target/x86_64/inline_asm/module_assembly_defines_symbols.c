@@ -3,8 +3,8 @@
 // RUN: lathe -filetype=obj -relocation-model=pic -stats %t.bc -o %t.o 2>&1 | not grep "system's assembler"
 // RUN: llvm-readelf -s %t.o | FileCheck %s
 
-// CHECK-DAG: 0 NOTYPE LOCAL  DEFAULT {{[0-9]+}} greeting
-// CHECK-DAG: 20 FUNC  GLOBAL HIDDEN  {{[0-9]+}} twice_scaled
+// CHECK-DAG: 0 NOTYPE LOCAL HIDDEN {{[0-9]+}} greeting
+// CHECK-DAG: 20 FUNC GLOBAL HIDDEN {{[0-9]+}} twice_scaled
 
 #include <stdio.h>
 
