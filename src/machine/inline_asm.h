@@ -8,6 +8,9 @@
 
 namespace lathe::machine {
 
+// Every target gives a statement this row. It is the one pseudo-instruction that reaches the encoder.
+constexpr bool is_inline_asm(const InstInfo& row) { return row.name == "INLINEASM"; }
+
 // One constraint. Templates number them in order, but for clobbers.
 struct AsmConstraint {
   enum class Kind : u8 { input, output, clobber, label };

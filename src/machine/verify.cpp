@@ -6,6 +6,7 @@
 
 #include "ir/dominators.h"
 #include "machine/dump.h"
+#include "machine/inline_asm.h"
 #include "machine/target.h"
 #include "support/error.h"
 
@@ -74,7 +75,8 @@ class Verifier {
         row.has(InstInfo::variadic) ? operands.size() >= row.operands.size() : operands.size() == row.operands.size(),
         "the number of operands is wrong");
     if (form_ == Form::lowered)
-      require(inst.opcode < generic::first_target ? inst.opcode == generic::unwind : !row.has(InstInfo::pseudo),
+      require(inst.opcode < generic::first_target ? inst.opcode == generic::unwind
+                                                  : !row.has(InstInfo::pseudo) || is_inline_asm(row),
               "the instruction has no encoding");
     int unmatched_ties = 0;
     for (u32 index = 0; index < operands.size(); ++index) {
