@@ -8,6 +8,7 @@
 
 #include "ir/builder.h"
 #include "read/dominance.h"
+#include "read/flags.h"
 #include "read/module_builder.h"
 
 namespace lathe::read {
@@ -23,6 +24,8 @@ class OperandSource {
   // Called once the whole body has been read. It does not pass the value through `use`.
   virtual Value phi_operand(u32 reference, Type type) = 0;
   virtual std::string_view metadata_string(u32 reference) = 0;
+  // Says that the error about to be thrown lies in this instruction, which was read some time ago.
+  virtual void blame(Value instruction) = 0;
 
  protected:
   ~OperandSource() = default;
@@ -45,6 +48,7 @@ struct CallSite {
   GlobalId direct;  // If the callee is a function that the module names.
   const ir::InlineAsm* assembly = nullptr;
   Intrinsic intrinsic;
+  std::string_view intrinsic_name;
 };
 
 void check_cast(const ir::TypeTable& table, CastKind kind, Type from, Type to);
@@ -102,7 +106,7 @@ class BodyBuilder {
   CallSite& begin_call();
   void set_callee(const Constant& callee);
   void set_callee(Value callee);
-  void set_undeclared_intrinsic(std::string_view name);
+  void set_undeclared_intrinsic(std::string_view name);  // This one needs the site's type.
   Value call();
   Value invoke(BlockId normal, BlockId unwind);
   Value asm_branch(std::span<const BlockId> targets);
@@ -159,9 +163,10 @@ class BodyBuilder {
   // body_control.cpp
   void set_edges(std::span<const BlockId> targets);
   void check_cases(Values cases);
+  [[noreturn]] void fail_at(Value instruction, std::string_view message) const;
   void check_edges() const;
   void connect_phis();
-  void set_phi_argument(u32 position, BlockId block, const Incoming& incoming);
+  void set_phi_argument(u32 position, const Incoming& incoming);
 
   // body_constants.cpp
   void need_block();
@@ -171,7 +176,8 @@ class BodyBuilder {
 
   // body_calls.cpp
   void set_intrinsic(std::string_view name, const Intrinsic& intrinsic);
-  void check_arguments(const FunctionType& expected) const;
+  void check_arguments() const;
+  void check_intrinsic_type() const;
   ir::Signature call_signature();
   Value add_call(Op op);
   void upgrade_asm_labels(u32 label_count);

@@ -82,15 +82,20 @@ void BodyBuilder::set_undeclared_intrinsic(std::string_view name) {
 void BodyBuilder::set_intrinsic(std::string_view name, const Intrinsic& intrinsic) {
   if (intrinsic.form == Form::unknown) refuse_intrinsic(name);
   if (intrinsic.form == Form::ill_typed) fail("the intrinsic @", name, " has the wrong type");
-  const FunctionType& declared = *intrinsic.type;
+  site_.intrinsic = intrinsic;
+  site_.intrinsic_name = name;
+}
+
+void BodyBuilder::check_intrinsic_type() const {
+  const FunctionType& declared = *site_.intrinsic.type;
   const FunctionType& called = *site_.type;
   if (&declared != &called && (declared.result != called.result || declared.is_variadic != called.is_variadic ||
                                !std::ranges::equal(declared.params, called.params)))
-    fail("a call to @", name, " does not match its declaration");
-  site_.intrinsic = intrinsic;
+    fail("a call to @", site_.intrinsic_name, " does not match its declaration");
 }
 
-void BodyBuilder::check_arguments(const FunctionType& expected) const {
+void BodyBuilder::check_arguments() const {
+  const FunctionType& expected = *site_.type;
   const size_t count = site_.arguments.size() + site_.metadata.size();
   if (expected.is_variadic ? count < expected.params.size() : count != expected.params.size())
     fail("a call has ", count, " arguments, but its type has ", expected.params.size(), " parameters");
@@ -137,14 +142,15 @@ Value BodyBuilder::add_call(Op op) {
 }
 
 Value BodyBuilder::call() {
-  check_arguments(*site_.type);
+  check_arguments();
   if (site_.intrinsic.form == Form::none) return add_call(site_.assembly ? Op::inline_asm : Op::call);
+  check_intrinsic_type();
   const Value value = call_intrinsic();
   return site_.type->result.is_void() ? Value() : value;
 }
 
 Value BodyBuilder::invoke(BlockId normal, BlockId unwind) {
-  check_arguments(*site_.type);
+  check_arguments();
   if (!site_.callee) unsupported("invoke of ", site_.assembly ? "inline assembly" : "an intrinsic");
   if (!function_.global().personality) fail("a function with an invoke needs a personality");
   const BlockId targets[] = {normal, unwind};
@@ -153,7 +159,7 @@ Value BodyBuilder::invoke(BlockId normal, BlockId unwind) {
 }
 
 Value BodyBuilder::asm_branch(std::span<const BlockId> targets) {
-  check_arguments(*site_.type);
+  check_arguments();
   if (!site_.assembly) unsupported("callbr of anything but inline assembly");
   if (targets.size() > 1 && site_.assembly->constraints.find('!') == std::string_view::npos)
     upgrade_asm_labels(targets.size() - 1);

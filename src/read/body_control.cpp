@@ -134,26 +134,34 @@ void BodyBuilder::set_weights(BlockId block, std::span<const u32> weights) {
   for (size_t i = 0; i < edges.size(); ++i) edges[i].weight = weights[i];
 }
 
+void BodyBuilder::fail_at(Value instruction, std::string_view message) const {
+  source_.blame(instruction);
+  fail(message);
+}
+
 void BodyBuilder::check_edges() const {
   const BlockId entry = function_.entry();
-  for (const Edge& edge : function_.edge_pool)
-    if (edge.target == entry) fail("a branch leads to the entry block");
   for (const ir::Label& label : function_.labels)
     if (label.block == entry) fail("the entry block's address is taken");
   // Without a personality there is neither an invoke nor a landingpad.
-  if (!function_.global().personality) return;
+  const bool may_unwind = static_cast<bool>(function_.global().personality);
   for (const BlockId block : function_.order) {
+    const Value terminator = function_.terminator(block);
     const std::span<const Edge> edges = function_.edges(block);
-    const bool is_invoke = function_.op(function_.terminator(block)) == Op::invoke;
     for (size_t i = 0; i < edges.size(); ++i) {
+      if (edges[i].target == entry) fail_at(terminator, "a branch leads to the entry block");
+      if (!may_unwind) continue;
       const bool lands = function_.op(Value(function_.phis(edges[i].target).last)) == Op::landing_pad;
-      if (lands != (is_invoke && i == 1)) fail("a block must start with a landingpad if and only if it is unwound to");
+      if (lands != (i == 1 && function_.op(terminator) == Op::invoke))
+        fail_at(terminator,
+                lands ? "only unwinding can lead to a landingpad" : "an invoke must unwind to a landingpad");
     }
   }
 }
 
 // Block by block: makes a row of arguments for each predecessor, then drops each noted operand into its row.
 void BodyBuilder::connect_phis() {
+  constexpr std::string_view lacks_operand = "a phi lacks an operand for a predecessor";
   struct Arrival {
     BlockId from;
     u32 next;  // Another edge to the same block.
@@ -180,7 +188,7 @@ void BodyBuilder::connect_phis() {
       Links& from = links[arrivals[edge].from];
       if (std::exchange(from.row_target, block) != block) {
         from.row = function_.lists.size();
-        if (from.row - first_row + phis.size() > incoming_.size()) fail("a phi lacks an operand for a predecessor");
+        if (from.row - first_row + phis.size() > incoming_.size()) fail_at(phis[0], lacks_operand);
         function_.lists.resize(from.row + phis.size());
       }
       function_.edge_pool[edge].arguments = from.row;
@@ -188,39 +196,44 @@ void BodyBuilder::connect_phis() {
     const Slice rows{first_row, function_.lists.size() - first_row};
     for (; incoming != incoming_.end() && incoming->phi.index < phis.last; ++incoming) {
       const Links& from = links[incoming->from];
-      if (from.row_target != block) fail("a phi names a block that is not a predecessor");
-      set_phi_argument(from.row + incoming->phi.index - phis.first, block, *incoming);
+      if (from.row_target != block) fail_at(incoming->phi, "a phi names a block that is not a predecessor");
+      set_phi_argument(from.row + incoming->phi.index - phis.first, *incoming);
     }
-    for (const Value argument : function_.lists[rows])
-      if (!argument) fail("a phi lacks an operand for a predecessor");
+    for (u32 i = 0; i < rows.count; ++i)
+      if (!function_.lists[rows.start + i]) fail_at(phis[i % phis.size()], lacks_operand);
   }
 }
 
-void BodyBuilder::set_phi_argument(u32 position, BlockId block, const Incoming& incoming) {
+void BodyBuilder::set_phi_argument(u32 position, const Incoming& incoming) {
   const u32 first_new = function_.insts.size();
   const Value value = source_.phi_operand(incoming.reference, type(incoming.phi));
+  if (type(value) != type(incoming.phi)) source_.blame(incoming.phi);
   expect_type(value, type(incoming.phi));
   if (const Value earlier = function_.lists[position]) {
     // A constant that has just been built a second time is equal only if its operands are too.
     const bool is_comparable = value.index < first_new || function_.op(value) == Op::constant;
-    if (is_comparable && function_[earlier] != function_[value]) fail("a phi has two values for one predecessor");
+    if (is_comparable && function_[earlier] != function_[value])
+      fail_at(incoming.phi, "a phi has two values for one predecessor");
     return;
   }
   function_.lists[position] = value;
   const ir::Block& from = function_.blocks[incoming.from];
   const bool is_near = value.index < entry_end_ || (value.index >= from.first && value < from.terminator);
   if (function_.op(value) == Op::forward || (!is_near && !function_[value].has(ir::OpInfo::leaf)))
-    distant_uses_.push_back({value, incoming.from, DistantUse::on_edge + block.index});
+    distant_uses_.push_back({value, incoming.from, incoming.phi.index, true});
 }
 
 void BodyBuilder::finish() {
   check_edges();
   build.location = {};
   if (last_phi_) connect_phis();
-  const BlockId entry = prologue_ ? prologue_ : function_.entry();
-  if (prologue_) build.br({function_.entry()});
-  if (!distant_uses_.empty()) check_dominance(function_, entry, distant_uses_);
-  if (prologue_) std::rotate(function_.order.begin(), function_.order.end() - 1, function_.order.end());
+  if (prologue_) {
+    build.br({function_.entry()});
+    std::rotate(function_.order.begin(), function_.order.end() - 1, function_.order.end());
+  }
+  if (!distant_uses_.empty())
+    if (const DistantUse* use = check_dominance(function_, distant_uses_))
+      fail_at(Value(use->user), "an operand's definition does not dominate this use");
   if (has_lost_lifetime_) drop_lifetime_markers();
   build.finish();
 }

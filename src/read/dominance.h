@@ -7,15 +7,14 @@ namespace lathe::read {
 
 // A use that cannot be judged where it is read, since the value comes from another block or from further on.
 struct DistantUse {
-  static constexpr u32 on_edge = 1U << 31;
-
   ir::Value value;
-  ir::BlockId block;
-  u32 position;  // How many instructions came before the user; or, for a phi, `on_edge` plus the block it is in.
+  ir::BlockId block;  // For a phi's operand, the predecessor.
+  u32 user;           // The phi; or, for any other use, how many instructions came before it.
+  bool is_on_edge = false;
 };
 
-// Fails unless every use is dominated. No rule binds blocks that cannot be reached, so it removes those.
-// `function.order` must still be the order in which the blocks were built.
-void check_dominance(ir::Function& function, ir::BlockId entry, std::span<const DistantUse> uses);
+// Gives the first use that is not dominated, if there is one. No rule binds blocks that cannot be reached, so those
+// are removed.
+const DistantUse* check_dominance(ir::Function& function, std::span<const DistantUse> uses);
 
 }  // namespace lathe::read

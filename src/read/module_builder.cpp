@@ -12,6 +12,12 @@ using ir::Linkage;
 
 constexpr u32 max_alias_chain = 1024;
 
+// A leading \1 asks for no prefix to be added, and ELF adds none anyway.
+std::string_view symbol_name(std::string_view name) {
+  if (name.find('\0') != std::string_view::npos) fail("a symbol's name holds a null character");
+  return name.substr(name.starts_with('\1'));
+}
+
 // As LLVM does, give a large definition the alignment that vector instructions like.
 u64 default_alignment(const ir::TypeTable& table, const Global& variable) {
   const Type type = variable.value_type;
@@ -41,9 +47,8 @@ void ModuleBuilder::set_layout(std::string_view stated, const LayoutSource& layo
 }
 
 GlobalId ModuleBuilder::add_global(std::string_view name, GlobalKind kind) {
-  if (name.find('\0') != std::string_view::npos) fail("a global's name holds a null character");
   Global& global = module.globals.emplace_back();
-  global.name = name.starts_with('\1') ? name.substr(1) : name;
+  global.name = symbol_name(name);
   global.kind = kind;
   intrinsics_.emplace_back();
   return GlobalId(module.globals.size() - 1);
@@ -55,6 +60,11 @@ GlobalId ModuleBuilder::add_label(GlobalId function) {
   module[id].is_defined = true;
   module[id].target = function;
   return id;
+}
+
+ir::ComdatId ModuleBuilder::add_comdat(std::string_view name, bool deduplicates) {
+  module.comdats.push_back({symbol_name(name), deduplicates});
+  return ir::ComdatId(module.comdats.size() - 1);
 }
 
 void ModuleBuilder::declare_variable(GlobalId id, Type type) {
@@ -168,17 +178,16 @@ void ModuleBuilder::resolve_alias(Global& alias) const {
     fail("@", alias.name, " must point to a definition");
 }
 
-void ModuleBuilder::finish() {
-  for (Global& global : module.globals) {
-    const bool is_hidden = global.visibility != ir::Visibility::normal && global.linkage != Linkage::extern_weak;
-    global.is_dso_local |= global.is_local() || is_hidden;
-    if (global.kind == GlobalKind::alias || global.kind == GlobalKind::ifunc) resolve_alias(global);
-    if (global.kind != GlobalKind::label) continue;
-    const Global& function = module[global.target];
-    if (function.kind != GlobalKind::function || !function.is_defined)
-      fail("blockaddress names @", function.name, ", which is not a defined function");
-    if (!function.is_emitted()) global.linkage = Linkage::available_externally;
-  }
+void ModuleBuilder::finish(GlobalId id) {
+  Global& global = module[id];
+  const bool is_hidden = global.visibility != ir::Visibility::normal && global.linkage != Linkage::extern_weak;
+  global.is_dso_local |= global.is_local() || is_hidden;
+  if (global.kind == GlobalKind::alias || global.kind == GlobalKind::ifunc) resolve_alias(global);
+  if (global.kind != GlobalKind::label) return;
+  const Global& function = module[global.target];
+  if (function.kind != GlobalKind::function || !function.is_defined)
+    fail("blockaddress names @", function.name, ", which is not a defined function");
+  if (!function.is_emitted()) global.linkage = Linkage::available_externally;
 }
 
 }  // namespace lathe::read

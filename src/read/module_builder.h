@@ -21,6 +21,7 @@ class ModuleBuilder {
   // The name must live as long as the module.
   ir::GlobalId add_global(std::string_view name, ir::GlobalKind kind);
   ir::GlobalId add_label(ir::GlobalId function);
+  ir::ComdatId add_comdat(std::string_view name, bool deduplicates);
 
   // Each of these follows the global's linkage, section, alignment and `is_defined`. They take the type as written.
   void declare_variable(ir::GlobalId id, Type type);
@@ -34,8 +35,8 @@ class ModuleBuilder {
   // An entry of llvm.module.flags whose value is a number.
   void set_flag(std::string_view name, u64 value);
 
-  // Applies the rules that span globals.
-  void finish();
+  // Applies the rules that span globals. Each is finished once all have their operands.
+  void finish(ir::GlobalId id);
 
   const Intrinsic& intrinsic(ir::GlobalId id) const { return intrinsics_[id.index]; }
 

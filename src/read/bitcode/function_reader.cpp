@@ -17,36 +17,11 @@ namespace {
 
 using Code = FunctionCode;
 using Entry = Bitstream::Entry;
-namespace flag = ir::flag;
 
-// Bit 0 is from before LLVM 6. The others are in the order of Lathe's.
-u32 fast_math_flags(u64 written) { return (written >> 1 & 0x7f) * flag::no_nans; }
-u32 wrap_flags(u64 written) { return (written & 3) * flag::no_unsigned_wrap; }
-
-u32 binary_flags(Op op, u64 written) {
-  switch (op) {
-    case Op::add:
-    case Op::sub:
-    case Op::mul:
-    case Op::shl: return wrap_flags(written);
-    case Op::udiv:
-    case Op::sdiv:
-    case Op::lshr:
-    case Op::ashr: return written & 1 ? flag::exact : 0;
-    case Op::bit_or: return written & 1 ? flag::disjoint : 0;
-    default: return ir::info(op).has(ir::OpInfo::rounds) ? fast_math_flags(written) : 0;
-  }
-}
-
-u32 cast_flags(CastKind kind, u64 written) {
-  switch (kind) {
-    case CastKind::trunc: return wrap_flags(written);
-    case CastKind::zext:
-    case CastKind::uitofp: return written & 1 ? flag::non_negative : 0;
-    case CastKind::fptrunc:
-    case CastKind::fpext: return fast_math_flags(written);
-    default: return 0;
-  }
+// Bitcode has an instruction's flags in the order of Lathe's, from bit 0; or from bit 1, for fast math.
+u32 decode_flags(u64 written, u32 allowed) {
+  if (allowed == fast_math_flags) written >>= 1;
+  return written * (allowed & -allowed) & allowed;
 }
 
 class FunctionReader final : private OperandSource, private BlockAddressSource {
@@ -85,7 +60,12 @@ class FunctionReader final : private OperandSource, private BlockAddressSource {
     if (ahead_.size() > values_.size()) fail("a value is used but never defined");
     for (const ModuleTables::Label& label : tables_.labels_of(function_.id()))
       function_.labels.push_back({block(label.block), label.global});
-    body_.finish();
+    try {
+      body_.finish();
+    } catch (Error& error) {
+      if (blamed_) append(error.message, " (block ", blamed_.index, ')');
+      throw;
+    }
   }
 
  private:
@@ -101,6 +81,7 @@ class FunctionReader final : private OperandSource, private BlockAddressSource {
 
   u32 next_number() const { return first_local_ + values_.size(); }
   Type take_type() { return tables_.types[record_.take()]; }
+  u32 take_flags(u32 allowed) { return decode_flags(record_.take_or(0), allowed); }
   u32 take_number() { return next_number() - static_cast<u32>(record_.take()); }
   const Constant& constant(u32 number) const { return body_.constants[ConstantId(number)]; }
   const Constant& take_constant() { return constant(take_number()); }
@@ -159,6 +140,11 @@ class FunctionReader final : private OperandSource, private BlockAddressSource {
   }
 
   std::string_view metadata_string(u32 number) override { return nodes().string(number); }
+
+  void blame(Value instruction) override {
+    for (u32 number = 0; number < block_count_; ++number)
+      if (function_.blocks[BlockId(number)].first <= instruction.index) blamed_ = BlockId(number);
+  }
 
   Constant block_address(Type type, GlobalId function, u64 number) override {
     if (function != function_.id()) unsupported("the address of a block in another function");
@@ -311,27 +297,27 @@ class FunctionReader final : private OperandSource, private BlockAddressSource {
     const Value a = take_value();
     const Value b = take_value(body_.type(a));
     const Op op = binary_op(record_.take(), body_.type(a));
-    return body_.binary(op, a, b, binary_flags(op, record_.take_or(0)));
+    return body_.binary(op, a, b, take_flags(allowed_flags(op)));
   }
 
   Value read_unary() {
     const Value a = take_value();
     if (const u64 code = record_.take(); code != 0) fail("unknown unary operation ", code);
-    return body_.negate(a, fast_math_flags(record_.take_or(0)));
+    return body_.negate(a, take_flags(fast_math_flags));
   }
 
   Value read_cast() {
     const Value a = take_value();
     const Type to = take_type();
     const CastKind kind = cast_kind(record_.take());
-    return body_.cast(kind, a, to, cast_flags(kind, record_.take_or(0)));
+    return body_.cast(kind, a, to, take_flags(allowed_flags(kind)));
   }
 
   Value read_compare() {
     const Value a = take_value();
     const Value b = take_value(body_.type(a));
     const u64 predicate = record_.take();
-    return body_.compare(predicate, a, b, fast_math_flags(record_.take_or(0)));
+    return body_.compare(predicate, a, b, take_flags(has_floats(body_.type(a)) ? fast_math_flags : 0));
   }
 
   Value read_select() {
@@ -537,7 +523,7 @@ class FunctionReader final : private OperandSource, private BlockAddressSource {
     const u64 packed = record_.take();
     site.convention = convention(packed >> 1);
     site.tail = packed & must_tail ? ir::TailCall::required : packed & tail ? ir::TailCall::allowed : ir::TailCall::no;
-    if (packed & has_flags) site.flags = fast_math_flags(record_.take());
+    if (packed & has_flags) site.flags = take_flags(fast_math_flags);
     read_callee_and_arguments(site);
     if (site.intrinsic.form == Intrinsic::Form::debug && site.direct)
       debug_.read_call(function_.module()[site.direct].name, site.metadata);
@@ -578,6 +564,7 @@ class FunctionReader final : private OperandSource, private BlockAddressSource {
   u32 block_count_ = 0;
   u32 instruction_count_ = 0;
   Vec<u32> terminators_;  // For each block, how many instructions come before its last.
+  BlockId blamed_;
 
   DebugRecordReader debug_;
   Block metadata_block_;

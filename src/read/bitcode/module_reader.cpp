@@ -215,7 +215,7 @@ void ModuleReader::read_comdat(Record& record) {
   const std::string_view name = take_name(record);
   const u64 selection = record.take();
   if (selection != any && selection != no_deduplicate) unsupported("a comdat that is not `any` or `nodeduplicate`");
-  module_.comdats.push_back({name.starts_with('\1') ? name.substr(1) : name, selection == any});
+  tables_.builder.add_comdat(name, selection == any);
 }
 
 void ModuleReader::read_variable(Record& record) {
@@ -311,7 +311,7 @@ void ModuleReader::finish() {
     read_constant_block(open(constant_block_), tables_.types, builder.constants, *this, module_.arena);
   std::ranges::sort(tables_.labels, {}, [](const ModuleTables::Label& label) { return label.function.index; });
   for (const Operand& operand : operands_) builder.set_operand(operand.global, operand.constant);
-  builder.finish();
+  for (const GlobalId id : module_.global_ids()) builder.finish(id);
 
   // Bodies come in the order of their functions' records.
   tables_.bodies.resize(module_.globals.size());
