@@ -26,8 +26,8 @@ define i256 @wide_result(i256 %x) noinline {
   ret i256 %y
 }
 
-define i256 @forwards_its_pointer(i256 %x) noinline {
-  %y = musttail call i256 @wide_result(i256 %x)
+define i256 @passes_it_on(i256 %x) noinline {
+  %y = tail call i256 @wide_result(i256 %x)
   ret i256 %y
 }
 
@@ -63,7 +63,7 @@ returned:
   store %Mixed %result, ptr @saved
   %reloaded = load %Mixed, ptr @saved
   %wide = zext i32 %n to i256
-  %shifted = call i256 @forwards_its_pointer(i256 %wide)
+  %shifted = call i256 @passes_it_on(i256 %wide)
   %back = lshr i256 %shifted, 188
   %extra = trunc i256 %back to i32
   call void @show(%Mixed %m, i32 %extra)

@@ -93,7 +93,8 @@ def operations(form: Format) -> Iterator[tuple[str, str]]:
         if other.width != form.width and not ("bfloat" in (t, other.name) and max(form.width, other.width) > 64):
             yield other.name, f"%r = {'fpext' if other.width > form.width else 'fptrunc'} {t} %a to {other.name}"
     for width in INTEGER_WIDTHS:
-        if width > 64 and form.width == 16:
+        # Beyond 128 bits llc's conversions are right only for double: they wrap or lose bits for the others.
+        if (width > 64 and form.width == 16) or (width > 128 and t != "double"):
             continue
         for sign in "su":
             yield t, f"%k = trunc i256 %n to i{width}\n  %r = {sign}itofp i{width} %k to {t}"
