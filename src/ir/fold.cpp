@@ -78,7 +78,12 @@ Value fold_cast(Builder& build, const Inst& inst) {
     return inst.op() == Op::sext ? build.signed_constant(inst.type(), source.signed_bits())
                                  : build.constant(inst.type(), source.bits());
   }
-  if (source.op() == inst.op()) return build.cast(inst.op(), inst.type(), source[0]);
+  if (source.op() == inst.op()) {
+    // A float keeps the integer between it and a third type, since targets move it to and from nothing else.
+    const Type first = build.type(source[0]);
+    if (first == inst.type() || !(first.is_float() || inst.type().is_float()))
+      return build.cast(inst.op(), inst.type(), source[0]);
+  }
   if (inst.op() == Op::trunc && (source.op() == Op::zext || source.op() == Op::sext))
     return build.resize(source.op(), inst.type(), source[0]);
   return {};

@@ -24,6 +24,15 @@ Term call_routine(Builder& build, const Routine& routine, std::span<const Value>
   return {build, build.call(Op::call, call, operands)};
 }
 
+std::string_view library_callee(const Function& function, const Inst& call) {
+  const Inst& callee = function[function.operands(call).back()];
+  if (callee.op() != Op::global_address || callee.offset() != 0) return {};
+  const Global& global = function.module()[callee.global()];
+  const Call& details = function.call(call);
+  const bool is_opaque = (details.attributes | function.attributes().flags) & attribute::no_builtin;
+  return global.is_defined || is_opaque || details.tail == TailCall::required ? std::string_view() : global.name;
+}
+
 u32 integer_mode(Type type) {
   assert(type == types::i32 || type == types::i64 || type == types::i128);
   return floor_log2(type.bits() / 32);

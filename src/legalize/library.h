@@ -18,6 +18,9 @@ inline Term call_routine(ir::Builder& build, const Routine& routine, std::initia
   return call_routine(build, routine, std::span(arguments.begin(), arguments.size()));
 }
 
+// The name of the function that a call is to, if it may be taken for the C library's and replaced. Else empty.
+std::string_view library_callee(const ir::Function& function, const ir::Inst& call);
+
 // libgcc names a routine by the machine modes of its operands: si, di and ti for integers of 32, 64 and 128 bits, and
 // sf, df, xf and tf for floats. The C library adds a suffix for each float.
 using IntegerNames = std::array<std::string_view, 3>;

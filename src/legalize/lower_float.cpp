@@ -174,6 +174,32 @@ Value lower_float(Builder& build, const Legality& legality, const Inst& inst) {
   return call_routine(build, {names_of(op)[float_mode(type)], type}, operands);
 }
 
+bool is_library_root(const Legality& legality, const Function& function, const Inst& call) {
+  const Type type = call.type();
+  const std::span<const Value> operands = function.operands(call);
+  return operands.size() == 2 && function.type(operands[0]) == type && legality.has(Op::sqrt, type) &&
+         !function.is_strict && library_callee(function, call) == names_of(Op::sqrt)[float_mode(type)];
+}
+
+// The library is called only for a negative number.
+Value lower_library_root(Builder& build, const Inst& call) {
+  constexpr u32 usual_weight = 1 << 20;
+  const std::span<const Value> operands = build.function().operands(call);
+  const Term a(build, operands[0]);
+  const BlockId negative = build.new_block();
+  const BlockId done = build.new_block();
+  const Value root = a.apply(Op::sqrt);
+  build.cond_br(a.is(f_olt, 0), build.edge(negative, {}, 1), build.edge(done, {&root, 1}, usual_weight));
+
+  build.start_block(negative);
+  Call details = build.function().call(call);
+  details.attributes |= attribute::no_builtin;
+  const Value failure = build.call(Op::call, details, operands);
+  build.br(build.edge(done, {&failure, 1}));
+  build.start_block(done);
+  return build.phi(a.type());
+}
+
 std::array<Value, 2> lower_math_pair(Builder& build, MathFunction function, Value argument) {
   const Type type = build.type(argument);
   if (type.bits() == 16) {

@@ -149,7 +149,7 @@ class BlockOperation {
 // bcmp says only whether the blocks differ, so any number of loads can be merged. memcmp must order them.
 Moves plan_comparison(const Legality& legality, const Function& function, const Inst& call) {
   const std::span<const Value> operands = function.operands(call);
-  const bool is_ordered = function.module()[function[operands[3]].global()].name == "memcmp";
+  const bool is_ordered = library_callee(function, call) == "memcmp";
   return {legality.limits, legality.limits.word, function[operands[2]].bits(), 1, true, is_ordered ? 1U : 4U};
 }
 
@@ -163,13 +163,8 @@ Value lower_block_operation(Builder& build, const Legality& legality, const Inst
 bool is_small_block_comparison(const Legality& legality, const Function& function, const Inst& call) {
   const std::span<const Value> operands = function.operands(call);
   if (operands.size() != 4 || function.op(operands[2]) != Op::constant || call.type() != types::i32) return false;
-  const Inst& callee = function[operands[3]];
-  if (callee.op() != Op::global_address || callee.offset() != 0) return false;
-  const Global& global = function.module()[callee.global()];
-  if (global.is_defined || (global.name != "bcmp" && global.name != "memcmp")) return false;
-  const Call& details = function.call(call);
-  if ((details.attributes | function.attributes().flags) & attribute::no_builtin) return false;
-  return details.tail != TailCall::required && function.type(operands[0]).is_pointer() &&
+  const std::string_view name = library_callee(function, call);
+  return (name == "bcmp" || name == "memcmp") && function.type(operands[0]).is_pointer() &&
          function.type(operands[1]).is_pointer() && plan_comparison(legality, function, call).is_complete();
 }
 
@@ -183,7 +178,7 @@ Value lower_block_comparison(Builder& build, const Legality& legality, const Ins
   Term a = load(0, first);
   Term b = load(1, first);
 
-  if (function.module()[function[operands[3]].global()].name == "memcmp") {
+  if (library_callee(function, call) == "memcmp") {
     if (a.width() > 8 && !function.module().types.layout.is_big_endian()) {
       a = a.apply(Op::bswap);
       b = b.apply(Op::bswap);

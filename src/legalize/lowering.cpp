@@ -50,7 +50,9 @@ bool bitcast_needs_lowering(const Legality& legality, Type from, Type to) {
 bool needs_lowering(const Legality& legality, const Function& function, const Inst& inst, bool is_optimizing) {
   const Op op = inst.op();
   switch (op) {
-    case Op::call: return is_optimizing && is_small_block_comparison(legality, function, inst);
+    case Op::call:
+      return is_optimizing &&
+             (is_small_block_comparison(legality, function, inst) || is_library_root(legality, function, inst));
     case Op::memcpy:
     case Op::memmove:
     case Op::memset: return true;
@@ -89,7 +91,9 @@ bool Lowering::accepts(const Inst& inst) const {
 
 Value Lowering::replace(const Inst& inst) {
   switch (inst.op()) {
-    case Op::call: return lower_block_comparison(build_, legality_, inst);
+    case Op::call:
+      return inst.type().is_float() ? lower_library_root(build_, inst)
+                                    : lower_block_comparison(build_, legality_, inst);
     case Op::memcpy:
     case Op::memmove:
     case Op::memset: return lower_block_operation(build_, legality_, inst);

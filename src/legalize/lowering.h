@@ -20,7 +20,7 @@ inline bool is_plainly_legal(const Legality& legality, const ir::Function& funct
   if (op == Op::icmp) return function.type(inst[0]) != ir::types::i1 && legality.has(op, function.type(inst[0]));
   if (!legality.has(op, inst.type())) return false;
   if (op == Op::load || op == Op::store) return inst.access().ordering == ir::Ordering::not_atomic;
-  if (op == Op::call) return inst.list().count != 4;  // It may be memcmp.
+  if (op == Op::call) return inst.list().count != (inst.type().is_float() ? 2 : 4);  // Like neither sqrt nor memcmp.
   return !is_division(op);
 }
 
@@ -46,12 +46,15 @@ ir::Value lower_conversion(ir::Builder& build, const Legality& legality, const i
 ir::Value lower_atomic(ir::Builder& build, const Legality& legality, const ir::Inst& inst);
 ir::Value lower_block_operation(ir::Builder& build, const Legality& legality, const ir::Inst& inst);
 ir::Value lower_block_comparison(ir::Builder& build, const Legality& legality, const ir::Inst& call);
+ir::Value lower_library_root(ir::Builder& build, const ir::Inst& call);
 
 // Whether a division or remainder has a constant divisor for which something else is faster.
 bool has_cheaper_division(const Legality& legality, const ir::Function& function, const ir::Inst& inst,
                           bool is_optimizing);
 // Whether a call is to memcmp or bcmp, for few enough bytes to compare in place.
 bool is_small_block_comparison(const Legality& legality, const ir::Function& function, const ir::Inst& call);
+// Whether a call is to sqrt, and the target has an instruction that does all but set errno.
+bool is_library_root(const Legality& legality, const ir::Function& function, const ir::Inst& call);
 
 // frexp, modf or sincos of a scalar.
 std::array<ir::Value, 2> lower_math_pair(ir::Builder& build, ir::MathFunction function, ir::Value argument);
