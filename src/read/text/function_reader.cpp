@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "read/body_builder.h"
+#include "read/text/debug_metadata.h"
 
 namespace lathe::read::text {
 namespace {
@@ -23,7 +24,7 @@ constexpr std::string_view rmw_keywords[] = {
 constexpr std::string_view ordering_keywords[] = {"",        "unordered", "monotonic", "acquire",
                                                   "release", "acq_rel",   "seq_cst"};
 
-class FunctionReader final : private Parser, private OperandSource {
+class FunctionReader final : private Parser, private OperandSource, private LocalValues {
  public:
   FunctionReader(const ModuleTables& tables, ir::Function& function, ir::Builder::Mode mode)
       : Parser(tables, function.arena()),
@@ -36,7 +37,8 @@ class FunctionReader final : private Parser, private OperandSource {
         targets_(arena_),
         indices_(arena_),
         param_types_(arena_),
-        param_attributes_(arena_) {}
+        param_attributes_(arena_),
+        debug_(tables, function, *this, *this) {}
 
   void read() {
     try {
@@ -107,6 +109,11 @@ class FunctionReader final : private Parser, private OperandSource {
     const std::string_view text = parse_metadata_string();
     seek(resume);
     return text;
+  }
+
+  Value find_value(const Name& name) const override {
+    const Local* local = locals_.find(name);
+    return local ? local->value : Value();
   }
 
   void blame(Value instruction) override {
@@ -222,17 +229,16 @@ class FunctionReader final : private Parser, private OperandSource {
     body_.start_block(block);
     while (body_.build.current_block()) {
       if (at(TokenKind::hashed)) {
-        skip_debug_record();
+        read_debug_record();
       } else {
         read_statement(block);
       }
     }
   }
 
-  void skip_debug_record() {
+  void read_debug_record() {
     if (!token().name.text.starts_with("dbg_") || peek() != '(') fail_expected("an instruction");
-    advance();
-    skip_brackets();
+    debug_.read_record();
   }
 
   void read_statement(BlockId block) {
@@ -240,6 +246,7 @@ class FunctionReader final : private Parser, private OperandSource {
     statements_.push_back({function_.insts.size(), statement_});
     const std::optional<Name> name = accept_name(TokenKind::local);
     if (name) expect('=');
+    debug_.start_instruction();
     if (const Value result = read_instruction()) {
       define_value(name, result);
     } else if (name) {
@@ -248,7 +255,7 @@ class FunctionReader final : private Parser, private OperandSource {
     while (accept(',')) {
       const Name kind = take_name(TokenKind::metadata, "a metadata attachment");
       if (kind.hash == "prof"_word && !body_.build.current_block() && body_.build.is_optimizing()) read_weights(block);
-      skip_metadata();
+      kind.hash == "dbg"_word && debug_.is_wanted() ? debug_.read_location() : skip_metadata();
     }
   }
 
@@ -589,6 +596,8 @@ class FunctionReader final : private Parser, private OperandSource {
     parse_list(')', [&] { read_argument(site); });
     if (written != function_type) call_type_ = {written, param_types_};
     if (!undeclared.empty()) body_.set_undeclared_intrinsic(undeclared);
+    if (site.intrinsic.form == Intrinsic::Form::debug && !site.metadata.empty())
+      debug_.read_call(site.direct ? function_.module()[site.direct].name : undeclared, text_.start + site.metadata[0]);
     call_attributes_.params = param_attributes_;
     call_attributes_.function = parse_attributes().function;
     if (accept('[')) {
@@ -637,6 +646,8 @@ class FunctionReader final : private Parser, private OperandSource {
   Vec<ParamAttributes> param_attributes_;
   FunctionType call_type_;
   AttributeList call_attributes_;
+
+  DebugRecordReader debug_;
 };
 
 }  // namespace

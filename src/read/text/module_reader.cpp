@@ -8,6 +8,7 @@
 
 #include <utility>
 
+#include "read/text/debug_metadata.h"
 #include "read/text/function_reader.h"
 
 namespace lathe::read::text {
@@ -56,6 +57,7 @@ class ModuleParser final : private Parser, private Lexer::BracketVisitor {
       for (const GlobalId id : module_.global_ids()) read_global(id);
       for (const char* bracket : brackets_in_bodies_) read_if_type(bracket);
       read_module_flags();
+      read_debug_metadata(tables_, module_);
       for (const GlobalId id : module_.global_ids()) {
         if (id.index < extents_.size()) statement_ = extents_[id.index].start;
         builder_.finish(id);
@@ -340,8 +342,15 @@ class ModuleParser final : private Parser, private Lexer::BracketVisitor {
     return true;
   }
 
-  void skip_attachment() {
-    take_name(TokenKind::metadata, "a property");
+  void read_attachment(GlobalId id) {
+    if (take_name(TokenKind::metadata, "a property").hash == "dbg"_word) {
+      const ir::MetadataId node = numbered_node(tables_, *this);
+      if (module_[id].kind == GlobalKind::function) {
+        filled_.bodies[id.index].subprogram = node;
+      } else {
+        module_.metadata.attachments.push_back({id, node});
+      }
+    }
     skip_metadata();
   }
 
@@ -355,7 +364,7 @@ class ModuleParser final : private Parser, private Lexer::BracketVisitor {
       if (at(TokenKind::word) && token().name.text.find("sanitize_") != std::string_view::npos) {
         advance();
       } else if (!read_placement(id)) {
-        skip_attachment();
+        read_attachment(id);
       }
     }
     parse_attributes();
@@ -373,11 +382,11 @@ class ModuleParser final : private Parser, private Lexer::BracketVisitor {
                          word() == "addrspacecast"_word;
     builder_.set_operand(id, pool().add(is_bare ? parse_constant(module_.pointer_type) : parse_typed_constant()));
     while (accept(','))
-      if (!read_placement(id)) skip_attachment();
+      if (!read_placement(id)) read_attachment(id);
   }
 
   void read_function(GlobalId id) {
-    while (at(TokenKind::metadata)) skip_attachment();
+    while (at(TokenKind::metadata)) read_attachment(id);
     read_qualifiers(module_[id]);
     const u64 convention = parse_calling_convention();
     AttributeList& attributes = *arena_.make(AttributeList{.result = parse_attributes().param});
@@ -395,7 +404,7 @@ class ModuleParser final : private Parser, private Lexer::BracketVisitor {
     while (read_placement(id)) continue;
     if (word() == "gc"_word) unsupported("garbage collection (`gc` on @", module_[id].name, ')');
     if (accept("personality"_word)) builder_.set_operand(id, pool().add(parse_typed_constant()));
-    while (module_[id].is_defined && at(TokenKind::metadata)) skip_attachment();
+    while (module_[id].is_defined && at(TokenKind::metadata)) read_attachment(id);
     builder_.declare_function(id, type, attributes, convention);
   }
 

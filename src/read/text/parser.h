@@ -28,6 +28,7 @@ struct ModuleTables {
     const char* start = nullptr;
     u64 size = 0;
     std::vector<Label> labels;
+    ir::MetadataId subprogram;
   };
 
   ModuleTables(std::string_view text, ir::Module& module)
