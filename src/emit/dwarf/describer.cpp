@@ -1,6 +1,7 @@
 #include "emit/dwarf/describer.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "emit/dwarf/dwarf.h"
 #include "emit/dwarf/expression.h"
@@ -37,8 +38,9 @@ void Describer::collect_global_parts() {
   }
   for (const MetadataId unit : metadata_.units)
     for (const MetadataId id : metadata_.list(metadata_[unit].extra)) add(id, {});
-  std::ranges::stable_sort(global_parts_, {}, [](const GlobalPart& part) {
-    return std::pair(part.variable.index, portion_of(part.expression).offset);
+  std::ranges::sort(global_parts_, {}, [](const GlobalPart& part) {
+    return std::tuple(part.variable.index, portion_of(part.expression).offset, part.global.index,
+                      part.expression.size() > 1 ? part.expression[1] : 0);
   });
 }
 
@@ -249,7 +251,7 @@ void write_sections(Object& object, std::span<const Fragment> fragments) {
   std::vector<const Fragment*> functions;
   for (const Fragment& fragment : fragments)
     if (fragment.debug) functions.push_back(&fragment);
-  std::ranges::stable_sort(functions, {}, unit_of);
+  std::ranges::sort(functions, {}, [&](const Fragment* fragment) { return std::pair(unit_of(fragment), fragment); });
 
   Describer describer(object, std::clamp(metadata.dwarf_version, 4U, 5U));
   for (const MetadataId unit : metadata.units)
