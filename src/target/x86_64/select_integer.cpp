@@ -43,6 +43,8 @@ void keep_low_bits(Selector& s, Value x, u32 bits) {
   s.produce(BySize{MOVZX32rr8, MOVZX32rr16, MOV32rr}.for_type(type), x);
 }
 
+void same_as(Selector& s, VReg result) { s.alias(s.current(), result); }
+
 Address scaled_by(Selector& s, Value x, u32 scale_log2) { return scaled({}, s.vreg(x), scale_log2); }
 
 // Follows BSF or BSR, which set the zero flag and leave no result if their operand is zero.
