@@ -94,10 +94,12 @@ EntryWriter::Abbreviation& EntryWriter::find_abbreviation(std::span<const u32> s
 }
 
 u32 EntryWriter::add_abbreviation(std::span<const u32> shape) {
-  constexpr u32 largest_code = (1 << 14) - 1;
-  const u32 code = ++abbreviation_count_;
-  if (code > largest_code) unsupported("more than ", largest_code, " forms of debug entry");
-  if (code * 2 > abbreviation_index_.size()) {
+  // These take just two bytes. A smaller number padded to that length would mislead LLVM's tools.
+  constexpr u32 first_code = 1 << 7;
+  constexpr u32 code_count = (1 << 14) - first_code;
+  if (abbreviation_count_ == code_count) unsupported("more than ", code_count, " forms of debug entry");
+  const u32 code = first_code + abbreviation_count_++;
+  if (abbreviation_count_ * 2 > abbreviation_index_.size()) {
     const Vec<Abbreviation> old = std::move(abbreviation_index_);
     abbreviation_index_ = Vec<Abbreviation>(object_.arena, old.size() * 4);
     for (const Abbreviation& entry : old)
