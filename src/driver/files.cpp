@@ -88,12 +88,11 @@ void Stream::write(std::string_view bytes) {
   }
 }
 
-// Unlike mkstemp, this leaves the permissions to the umask, as the file may become the output.
-TemporaryFile::TemporaryFile(std::string_view prefix) : Stream(-1, std::string(prefix)) {
+TemporaryFile::TemporaryFile(std::string_view prefix, u32 permissions) : Stream(-1, std::string(prefix)) {
   constexpr u32 most_attempts = 1000;
   for (u32 attempt = 0; attempt < most_attempts; ++attempt) {
     std::string path = concat(prefix, '.', getpid(), '.', attempt, ".tmp");
-    descriptor_ = open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, new_file_mode);
+    descriptor_ = open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, permissions);
     if (is_open()) path_ = std::move(path);
     if (is_open() || errno != EEXIST) return;
   }
@@ -117,7 +116,7 @@ void OutputFile::start() {
   has_started_ = true;
   struct stat status;
   if (path_ == "-" || (lstat(path_.c_str(), &status) == 0 && !S_ISREG(status.st_mode))) return;
-  temporary_ = std::make_unique<TemporaryFile>(path_);
+  temporary_ = std::make_unique<TemporaryFile>(path_, new_file_mode);
   if (!temporary_->is_open()) temporary_.reset();
 }
 

@@ -50,7 +50,8 @@ class Stream : public emit::Output {
 // A new file whose name starts with `prefix`. It is removed at the end, unless it has been moved.
 class TemporaryFile : public Stream {
  public:
-  explicit TemporaryFile(std::string_view prefix);
+  // The umask has the last word on `permissions`.
+  explicit TemporaryFile(std::string_view prefix, u32 permissions = 0600);
   TemporaryFile(const TemporaryFile&) = delete;
   TemporaryFile& operator=(const TemporaryFile&) = delete;
   ~TemporaryFile() override;

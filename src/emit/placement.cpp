@@ -32,7 +32,8 @@ constexpr Kind notes{".note", {}, note, allocate};
 
 // A section that the input names takes its attributes from one of these, if it is that or a part of it.
 constexpr const Kind* kinds_known_by_name[] = {
-    &text, &data, &zeros, &thread_data, &thread_zeros, &constructors, &destructors, &early_constructors, &notes};
+    &text,        &read_only,          &data, &zeros, &thread_data, &thread_zeros, &constructors,
+    &destructors, &early_constructors, &notes};
 
 bool is_zero(u8 byte) { return byte == 0; }
 
@@ -51,14 +52,19 @@ const Kind& kind_of_variable(const ir::Global& global, RelocationModel model) {
   return loader_writes ? relocated : read_only;
 }
 
-Section named_section(const ir::Global& global, const Kind& contents) {
+bool is_part_of(std::string_view name, std::string_view whole) {
+  return !whole.empty() && name.starts_with(whole) && (name.size() == whole.size() || name[whole.size()] == '.');
+}
+
+Section named_section(const ir::Global& global, const Kind& contents, const Machine& machine) {
   const std::string_view name = global.section;
   if (name.find('\0') != name.npos) fail("the section of '", global.name, "' has a zero byte in its name");
   Section shape{name, progbits, contents.flags};
   for (const Kind* kind : kinds_known_by_name) {
-    if (!name.starts_with(kind->name) || (name.size() > kind->name.size() && name[kind->name.size()] != '.')) continue;
+    const bool is_large = is_part_of(name, kind->large_name);
+    if (!is_large && !is_part_of(name, kind->name)) continue;
     shape.type = kind->type;
-    shape.flags |= kind->flags;
+    shape.flags |= kind->flags | (is_large ? machine.large_section_flag : 0);
   }
   if (shape.type == nobits && (global.kind == ir::GlobalKind::function || !is_all_zero(global.initializer)))
     fail("'", global.name, "' is not all zeros, so it cannot be in section '", name, "'");
@@ -86,9 +92,13 @@ u32 string_character_size(const ir::Global& global, const ir::TypeTable& types) 
 
 bool is_large_data(const ir::Global& global, CodeModel model) {
   constexpr u64 medium_model_threshold = 65536;
-  if (global.kind != ir::GlobalKind::variable || global.tls != ir::TlsModel::none || !global.section.empty())
-    return false;
-  return model == CodeModel::large || (model == CodeModel::medium && global.size > medium_model_threshold);
+  if (global.kind != ir::GlobalKind::variable || global.tls != ir::TlsModel::none) return false;
+  if (!global.section.empty())
+    return std::ranges::any_of(kinds_known_by_name,
+                               [&](const Kind* kind) { return is_part_of(global.section, kind->large_name); });
+  // An array of unknown length has size 0.
+  return model == CodeModel::large ||
+         (model == CodeModel::medium && (global.size == 0 || global.size > medium_model_threshold));
 }
 
 SectionId Placement::choose(Section shape, ir::GlobalId id, bool wants_own) {
@@ -105,7 +115,7 @@ SectionId Placement::for_function(ir::GlobalId id) {
   const Format& format = object_.format;
   Section shape = text.shape();
   if (!global.section.empty()) {
-    shape = named_section(global, text);
+    shape = named_section(global, text, format.machine);
   } else if (format.code_model == CodeModel::large && format.machine.large_section_flag) {
     shape.name = text.large_name;
     shape.flags |= format.machine.large_section_flag;
@@ -120,7 +130,7 @@ SectionId Placement::for_variable(ir::GlobalId id) {
   const ir::Global& global = object_.module[id];
   const Format& format = object_.format;
   const Kind& kind = kind_of_variable(global, format.relocation_model);
-  if (!global.section.empty()) return choose(named_section(global, kind), id, false);
+  if (!global.section.empty()) return choose(named_section(global, kind, format.machine), id, false);
 
   Section shape = kind.shape();
   if (format.machine.large_section_flag && is_large_data(global, format.code_model)) {

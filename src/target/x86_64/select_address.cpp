@@ -2,6 +2,7 @@
 //
 // Matching fills in a Sum without asking for any register, so it can try a form and back out. The forms for symbols
 // follow the System V AMD64 psABI, "Architectural Constraints" and "Data Objects".
+#include "emit/placement.h"
 #include "support/error.h"
 #include "target/x86_64/select_scalar.h"
 
@@ -14,11 +15,6 @@ using machine::OperandKind;
 
 // The psABI keeps symbols this far from the end of their range, so that a smaller offset cannot overflow.
 constexpr i64 max_symbol_offset = 1 << 24;
-constexpr u64 large_data_threshold = 1 << 16;  // For the medium model.
-
-bool is_large_section(std::string_view name) {
-  return name.starts_with(".ldata") || name.starts_with(".lbss") || name.starts_with(".lrodata");
-}
 
 // Whether a symbol may be out of reach of 32 bits.
 bool is_far(const Selector& s, Operand symbol) {
@@ -26,9 +22,7 @@ bool is_far(const Selector& s, Operand symbol) {
   if (s.code_model() != CodeModel::medium || symbol.kind != OperandKind::global) return false;
   const ir::Global* global = &s.source.module()[ir::GlobalId(symbol.value)];
   if (global->kind == ir::GlobalKind::alias) global = &s.source.module()[global->target];
-  if (global->kind != ir::GlobalKind::variable) return false;
-  if (!global->section.empty()) return is_large_section(global->section);
-  return global->size == 0 || global->size > large_data_threshold;
+  return emit::is_large_data(*global, s.code_model());
 }
 
 bool is_direct(const Selector& s, Operand symbol, i64 offset) {
