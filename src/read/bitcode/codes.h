@@ -13,7 +13,7 @@ enum class BlockKind : u32 {
 
 enum class ModuleCode : u32 {
   version = 1, triple = 2, data_layout = 3, assembly = 4, section_name = 5, variable = 7, function = 8, comdat = 12,
-  alias = 14, ifunc = 15, source_name = 16,
+  alias = 14, source_name = 16, ifunc = 18,
 };
 
 enum class TypeCode : u32 {
