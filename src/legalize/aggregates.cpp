@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "ir/uses.h"
 #include "legalize/library.h"
 #include "legalize/passes.h"
 #include "legalize/splitter.h"
@@ -93,7 +94,7 @@ class AggregateSplitter final : public Splitter {
   struct Uses {
     u32 all = 0;
     u32 stores = 0;
-    Value copy;  // Of a large load that is only stored: where its bytes wait.
+    Value bytes;  // Of a large load that is only stored: their address.
   };
 
   bool splits(Type type) const override { return type.is_aggregate(); }
@@ -155,14 +156,9 @@ class AggregateSplitter final : public Splitter {
   // Counted when first needed, which is only for large aggregates.
   Uses& uses(Value value) {
     if (uses_.empty()) {
-      uses_.resize(old.insts.size());
-      for (const Inst& inst : old.insts) {
-        for (const Value operand : old.operands(inst)) ++uses_[operand].all;
+      for (const u32 count : count_uses(old)) uses_.push_back({.all = count});
+      for (const Inst& inst : old.insts)
         if (inst.op() == Op::store) ++uses_[inst[0]].stores;
-      }
-      for (const BlockId block : old.order)
-        for (const Edge& edge : old.edges(block))
-          for (const Value argument : old.arguments(edge)) ++uses_[argument].all;
     }
     return uses_[value];
   }
@@ -224,14 +220,23 @@ class AggregateSplitter final : public Splitter {
     build.add_list(op, types::none, {to, source, build.constant(old.size_type(), types_.size(type))}, access.payload());
   }
 
-  // The source may change before the stores, so the bytes are copied now.
+  // Whether the one use of a value is the instruction after it.
+  bool is_stored_at_once(Value value) {
+    Function::Body::Iterator next{&old, value.index};
+    ++next;
+    return uses(value).all == 1 && old.op(*next) == Op::store && old[*next][0] == value;
+  }
+
+  // The bytes wait in a temporary if their source might change before they are stored.
   void load_bytes(Value value) {
     const Inst& inst = old[value];
-    const Value copy = uses(value).copy = Temporary(build, inst.type()).address();
+    uses(value).bytes = get(inst[0]);
+    if (is_stored_at_once(value) && !inst.access().is_volatile) return;
+    uses(value).bytes = Temporary(build, inst.type()).address();
     Access access = natural_access(value);
     access.source_align_log2 = inst.access().align_log2;
     access.is_volatile = inst.access().is_volatile;
-    move_bytes(Op::memcpy, inst.type(), copy, get(inst[0]), access);
+    move_bytes(Op::memcpy, inst.type(), uses(value).bytes, get(inst[0]), access);
   }
 
   void store(Value value, Value address, Access access) {
@@ -239,7 +244,7 @@ class AggregateSplitter final : public Splitter {
     if (old.op(value) == Op::undef && !access.is_volatile) return;
     if (old.op(value) == Op::zero_aggregate && is_large(type))
       return move_bytes(Op::memset, type, address, build.zero(types::i8), access);
-    if (is_only_copied(value)) return move_bytes(Op::memcpy, type, address, uses(value).copy, access);
+    if (is_only_copied(value)) return move_bytes(Op::memmove, type, address, uses(value).bytes, access);
     const Value* member = parts(value).data();
     members_.for_each(type, [&](Type, u64 offset) {
       build.store(*member++, build.offset_pointer(address, offset), access.at_offset(offset));

@@ -14,7 +14,9 @@ define i32 @main() {
   store %Huge zeroinitializer, ptr @from
   store %Huge %whole, ptr @to
   %cleared = load i8, ptr %last
-  %copied = load i8, ptr getelementptr (i8, ptr @to, i64 1999999)
+  %again = load %Huge, ptr @to
+  store %Huge %again, ptr @from
+  %copied = load i8, ptr %last
   %difference = xor i8 %copied, 42
   %wrong = or i8 %difference, %cleared
   %status = zext i8 %wrong to i32
