@@ -21,14 +21,29 @@ LineTable::LineTable(Object& object, u32 version)
       metadata_(object.module.metadata),
       version_(version),
       section_(object.section({.name = ".debug_line"})),
-      files_(object.arena),
-      places_(object.arena, metadata_.size()) {}
+      places_(object.arena, metadata_.size()),
+      placed_files_(object.arena) {}
 
 u64 LineTable::start_unit(MetadataId main_file) {
   program_.emplace(object_);
-  number_of(main_file);
-  if (files_.empty()) files_.push_back({});
+  directory_ = before_zero(metadata_.string(metadata_[main_file].linkage_name));
+  add_file(main_file);
   return object_[section_].size;
+}
+
+// The table's only directory is the unit's own. A file in another has that in its name.
+void LineTable::add_file(MetadataId file) {
+  auto within = [](std::string_view directory, std::string_view name) {
+    return name.starts_with('/') || directory.empty() ? std::string(name) : concat(directory, '/', name);
+  };
+  const std::string_view name = before_zero(metadata_.string(metadata_[file].name));
+  const std::string_view directory = before_zero(metadata_.string(metadata_[file].linkage_name));
+  const std::string path = name.empty() ? "<unknown>" : within(directory == directory_ ? "" : directory, name);
+  const auto [entry, is_new] = places_by_path_.emplace(within(directory_, path), paths_.size() + 1);
+  if (is_new) paths_.push_back(path);
+  if (metadata_.kind(file) != ir::MetadataKind::file) return;
+  places_[file] = entry->second;
+  placed_files_.push_back(file);
 }
 
 void LineTable::set_address(Position position) {
@@ -102,23 +117,17 @@ void LineTable::add_function(const Fragment& fragment) {
   out.bytes.append({0, 1, DW_LNE_end_sequence});
 }
 
-// The only directory is the unit's own. A file in another has that in its name.
 void LineTable::write_files(Data& header) const {
-  const std::string_view home = metadata_.string(metadata_[files_[0]].linkage_name);
   if (version_ >= 5) {
     header.bytes.append({1, DW_LNCT_path, DW_FORM_string, 1});
-    header.string(before_zero(home));
+    header.string(directory_);
     header.bytes.append({2, DW_LNCT_path, DW_FORM_string, DW_LNCT_directory_index, DW_FORM_data1});
-    header.uleb(files_.size());
+    header.uleb(paths_.size());
   } else {
     header.byte(0);
   }
-  for (const MetadataId file : files_) {
-    const std::string_view name = metadata_.string(metadata_[file].name);
-    const std::string_view directory = metadata_.string(metadata_[file].linkage_name);
-    const bool stands_alone = name.starts_with('/') || directory.empty() || directory == home;
-    const std::string path = stands_alone ? std::string(name) : concat(directory, '/', name);
-    header.string(before_zero(path).empty() ? "<unknown>" : before_zero(path));
+  for (const std::string& path : paths_) {
+    header.string(path);
     header.integer(0, version_ >= 5 ? 1 : 3);  // The directory; and before DWARF 5, the time and the size.
   }
   if (version_ < 5) header.byte(0);
@@ -139,9 +148,9 @@ void LineTable::end_unit() {
   header.append_to(section_);
   program_->append_to(section_);
 
-  for (const MetadataId file : files_)
-    if (file) places_[file] = 0;
-  files_.clear();
+  while (!placed_files_.empty()) places_[placed_files_.pop_back()] = 0;
+  places_by_path_.clear();
+  paths_.clear();
 }
 
 }  // namespace lathe::emit::dwarf

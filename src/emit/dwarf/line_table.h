@@ -2,6 +2,8 @@
 #pragma once
 
 #include <optional>
+#include <string>
+#include <unordered_map>
 
 #include "emit/dwarf/code_data.h"
 #include "emit/dwarf/record.h"
@@ -18,10 +20,7 @@ class LineTable {
   // The file's number in the current unit's table, which it is added to if it is new.
   u32 number_of(MetadataId file) {
     if (metadata_.kind(file) != ir::MetadataKind::file) return first_number();
-    if (!places_[file]) {
-      files_.push_back(file);
-      places_[file] = files_.size();
-    }
+    if (!places_[file]) add_file(file);
     return places_[file] - 1 + first_number();
   }
   void add_function(const Fragment& fragment);
@@ -29,6 +28,7 @@ class LineTable {
 
  private:
   u32 first_number() const { return version_ < 5; }
+  void add_file(MetadataId file);
   void set_address(Position position);
   void add_row(u32 bytes, i64 lines);
   void write_files(Data& header) const;
@@ -38,8 +38,12 @@ class LineTable {
   const u32 version_;
   const SectionId section_;
   std::optional<CodeData> program_;  // It goes after the header, which must wait for the last file.
-  Vec<MetadataId> files_;
-  IdVec<MetadataId, u32> places_;  // In `files_`, from 1.
+  std::string_view directory_;
+  std::vector<std::string> paths_;
+  // Places in `paths_` count from 1. Several nodes may name one file.
+  std::unordered_map<std::string, u32> places_by_path_;
+  IdVec<MetadataId, u32> places_;
+  Vec<MetadataId> placed_files_;
 };
 
 }  // namespace lathe::emit::dwarf

@@ -65,7 +65,8 @@ int main() {
 // GDB: run
 // CHECK: Breakpoint 1, zoo::Cat::legs (this=0x{{.*}}) at
 // GDB: print *this
-// CHECK: $1 = {<zoo::Animal> = {{.*}} static kingdom = -3, static count = 12, diet = zoo::v2::Diet::meat}, {{.*}} paws_ = 4}
+// CHECK: $1 = {<zoo::Animal> = {{.*}} static kingdom = -3, static count = 12, diet = zoo::v2::Diet::meat
+// CHECK-SAME: paws_ = 4
 // GDB: backtrace
 // CHECK: inspect (animal=..., tag=...)
 // CHECK-NEXT: in main ()

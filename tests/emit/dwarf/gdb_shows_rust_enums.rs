@@ -1,5 +1,6 @@
 // RUN: %python %tools/debug_session.py %s | FileCheck %s
 // RUN: %python %tools/debug_session.py %s --text | FileCheck %s
+// RUN: %python %tools/debug_session.py %s -Cforce-frame-pointers=no --assembly | FileCheck %s
 
 #![no_std]
 #![no_main]

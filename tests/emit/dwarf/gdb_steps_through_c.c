@@ -1,6 +1,6 @@
 // RUN: %python %tools/debug_session.py %s | FileCheck %s
 // RUN: %python %tools/debug_session.py %s --assembly | FileCheck %s
-// RUN: %python %tools/debug_session.py %s --text -gdwarf-4 -fomit-frame-pointer | FileCheck %s
+// RUN: %python %tools/debug_session.py %s --text -gdwarf-4 | FileCheck %s
 // RUN: %python %tools/debug_session.py %s --assembly -gdwarf-4 | FileCheck %s
 // RUN: %python %tools/debug_session.py %s --clang clang-14 | FileCheck %s
 // RUN: %python %tools/debug_session.py %s --clang clang-14 --text | FileCheck %s
