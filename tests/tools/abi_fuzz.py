@@ -3,7 +3,8 @@
 
 Each seed gives two modules, callers and callees. A callee prints every bit that it was passed. A caller prints what
 came back, and some values that it kept in registers across the call. The output must be the same when Lathe compiles
-either module, at -O0 or at -O2, as when llc compiles both.
+either module, at -O0 or at -O2, as when llc compiles both. A case is skipped if llc itself gets it wrong, which shows
+when it prints something else with plain C calls.
 
     abi_fuzz.py --seeds 1-200 [--target x86_64] [--keep FOLDER]
 
@@ -12,10 +13,12 @@ A new target needs only an entry in TARGETS.
 
 import argparse
 import random
+import re
 import struct
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -334,7 +337,8 @@ def write_forwarder(body: Body, name: str, callee: str, signature: Signature) ->
     """Writes a function that reaches the callee by a tail call, and returns its signature."""
     convention = signature.convention
     is_plain = not any(parameter.in_memory for parameter in signature.parameters)
-    fits_registers = signature.result is None or isinstance(signature.result.type, Scalar) and signature.result.type.bits <= 128
+    result = signature.result
+    fits_registers = result is None or isinstance(result.type, Scalar) and result.type.bits <= 128
     is_required = convention.has_musttail and is_plain and fits_registers
     own = signature
     if is_required and convention.tail_calls_resize:
@@ -347,7 +351,8 @@ def write_forwarder(body: Body, name: str, callee: str, signature: Signature) ->
         if parameter.in_memory:
             arguments.append(f"{parameter} %a{i}")
         else:
-            arguments.append(f"{parameter} {body.generator.random.choice(peers) if peers else body.value(parameter.type)}")
+            value = body.generator.random.choice(peers) if peers else body.value(parameter.type)
+            arguments.append(f"{parameter} {value}")
     if signature.variadic is not None:
         arguments += ["..."] if is_required else [f"{each} {body.value(each)}" for each in signature.variadic]
     marker = "musttail" if is_required else "tail" if is_plain and not convention.tail_calls_resize else ""
@@ -359,7 +364,8 @@ def write_forwarder(body: Body, name: str, callee: str, signature: Signature) ->
 def write_caller(body: Body, name: str, callee: str, signature: Signature) -> None:
     if signature.convention.name != "preserve_nonecc":
         body.vary_frame()
-    kept = [(each, body.opaque(each)) for each in [integer(64), integer(64), DOUBLE] * body.generator.random.randint(0, 6)]
+    kept_types = [integer(64), integer(64), DOUBLE] * body.generator.random.randint(0, 6)
+    kept = [(each, body.opaque(each)) for each in kept_types]
     arguments = []
     in_memory = []
     for parameter in signature.parameters:
@@ -388,11 +394,10 @@ def write_caller(body: Body, name: str, callee: str, signature: Signature) -> No
 
 
 def generate(target: Target, seed: int) -> tuple[str, str]:
-    """Returns the callers' module and the callees'. Each case begins by printing 0xca5e0000 plus its number."""
+    """Returns the callers' module and the callees'. The program runs case N when given N arguments."""
     generator = Generator(target, seed)
     callers = [f'target triple = "{target.triple}"', "declare void @record(i64)"]
     callees = [*callers, "declare void @llvm.va_start(ptr)"]
-    main = Body(generator, callers)
     for number in range(FUNCTIONS_PER_SEED):
         signature = generator.signature()
         callee = f"callee{number}"
@@ -402,10 +407,13 @@ def generate(target: Target, seed: int) -> tuple[str, str]:
             signature = write_forwarder(Body(generator, callers), f"forwarder{number}", callee, signature)
             callee = f"forwarder{number}"
         write_caller(Body(generator, callers), f"caller{number}", callee, signature)
-        main.do(f"call void @record(i64 {0xCA5E0000 + number})")
-        main.do(f"call void @caller{number}()")
+    cases = ", ".join(f"ptr @caller{number}" for number in range(FUNCTIONS_PER_SEED))
+    callers.append(f"@cases = internal constant [{FUNCTIONS_PER_SEED + 1} x ptr] [ptr null, {cases}]")
+    main = Body(generator, callers)
+    case = main.let("getelementptr ptr, ptr @cases, i32 %count")
+    main.do(f"call void {main.let(f'load ptr, ptr {case}')}()")
     main.do("ret i32 0")
-    main.finish("i32 @main()")
+    main.finish("i32 @main(i32 %count)")
     return "\n".join(callers) + "\n", "\n".join(callees) + "\n"
 
 
@@ -420,33 +428,45 @@ def run(*command: str | Path) -> str:
     return result.stdout
 
 
+def with_plain_calls(module: str, target: Target) -> str:
+    """Keeps only the tail calls that forward variadic arguments, which no plain call can."""
+    module = re.sub(r"\b(?:must)?tail call (?!.*\.\.\.\)$)", "call ", module, flags=re.MULTILINE)
+    return re.sub("|".join(rf"\b{convention.name}\b" for convention in target.conventions), "", module)
+
+
 def first_difference(expected: list[str], actual: list[str]) -> str:
-    line = next((i for i, pair in enumerate(zip(expected, actual)) if pair[0] != pair[1]), min(len(expected), len(actual)))
-    start = max((i for i, text in enumerate(expected[: line + 1]) if text.startswith("ca5e00")), default=0)
-    return f"case {int(expected[start][4:], 16)}, word {line - start}: {actual[line:line + 1]}, but llc gives {expected[line:line + 1]}"
+    line = next(i for i in range(len(expected) + 1) if expected[i:i + 1] != actual[i:i + 1])
+    return f"word {line} is {actual[line:line + 1]}, but llc gives {expected[line:line + 1]}"
 
 
-def check_seed(target: Target, seed: int, folder: Path, lathe: str, llc: str) -> None:
+def check_seed(target: Target, seed: int, folder: Path, lathe: str, llc: str) -> int:
+    """Returns how many cases were compared."""
     features = target.feature_sets[seed % len(target.feature_sets)]
     flags = [f"-mtriple={target.triple}", f"-mattr={features}", "-relocation-model=pic", "-filetype=obj"]
-    for name, text in zip(("callers", "callees", "runtime"), (*generate(target, seed), RUNTIME)):
+    callers, callees = generate(target, seed)
+    modules = {"callers": callers, "callees": callees, "runtime": RUNTIME}
+    modules |= {f"plain_{name}": with_plain_calls(modules[name], target) for name in ("callers", "callees")}
+    for name, text in modules.items():
         (folder / f"{name}.ll").write_text(text)
         run(llc, "-O1", *flags, folder / f"{name}.ll", "-o", folder / f"{name}.llc.o")
 
-    def output(*objects: str) -> list[str]:
+    def outputs(*objects: str) -> Iterator[list[str]]:
         run(*target.linker, *(folder / name for name in (*objects, "runtime.llc.o")), "-o", folder / "program")
-        return run(*target.runner, folder / "program").splitlines()
+        for number in range(FUNCTIONS_PER_SEED):
+            command = [*target.runner, str(folder / "program"), *["-"] * number]
+            result = subprocess.run(command, capture_output=True, text=True, timeout=TIME_LIMIT)
+            yield [*result.stdout.splitlines(), f"status {result.returncode}"]
 
-    expected = output("callers.llc.o", "callees.llc.o")
+    plain = list(outputs("plain_callers.llc.o", "plain_callees.llc.o"))
+    expected = {i: words for i, words in enumerate(outputs("callers.llc.o", "callees.llc.o")) if words == plain[i]}
     for level in ("-O0", "-O2"):
         for ours, theirs in (("callers", "callees"), ("callees", "callers")):
             run(lathe, level, "-verify-machineinstrs", *flags, folder / f"{ours}.ll", "-o", folder / f"{ours}.lathe.o")
-            try:
-                actual = output(f"{ours}.lathe.o", f"{theirs}.llc.o")
-                if actual != expected:
-                    raise Failure(first_difference(expected, actual))
-            except Failure as failure:
-                raise Failure(f"Lathe's {ours} at {level} -mattr={features}: {failure}") from None
+            for number, actual in enumerate(outputs(f"{ours}.lathe.o", f"{theirs}.llc.o")):
+                if actual != expected.get(number, actual):
+                    difference = first_difference(expected[number], actual)
+                    raise Failure(f"case {number}, with Lathe's {ours} at {level} -mattr={features}: {difference}")
+    return len(expected)
 
 
 def seed_range(text: str) -> range:
@@ -463,18 +483,18 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="leave each seed's files under this folder")
     options = parser.parse_args()
 
-    failures = 0
+    failures = compared = 0
     with tempfile.TemporaryDirectory() as temporary:
         for seed in options.seeds:
             folder = options.keep / str(seed) if options.keep else Path(temporary)
             folder.mkdir(parents=True, exist_ok=True)
             try:
-                check_seed(TARGETS[options.target], seed, folder, options.lathe, options.llc)
+                compared += check_seed(TARGETS[options.target], seed, folder, options.lathe, options.llc)
             except Failure as failure:
                 failures += 1
                 print(f"seed {seed}: {failure}", flush=True)
-    print(f"{len(options.seeds) - failures} of {len(options.seeds)} seeds pass")
-    sys.exit(failures > 0)
+    print(f"{len(options.seeds) - failures} of {len(options.seeds)} seeds pass, with {compared} cases")
+    sys.exit(failures > 0 or compared == 0)
 
 
 if __name__ == "__main__":

@@ -56,7 +56,8 @@ void parse_property(const std::string& word, Row& row) {
   if (word.starts_with('+'))
     row.features.push_back(word.substr(1));
   else if (word.starts_with(clobbers))
-    row.clobbers = split(word.substr(clobbers.size(), word.size() - clobbers.size() - 1), ',');
+    for (const auto& name : split(word.substr(clobbers.size(), word.size() - clobbers.size() - 1), ','))
+      row.clobbers.push_back(name);
   else
     row.properties.push_back(word);
 }

@@ -567,7 +567,7 @@ class FunctionReader final : private Parser, private OperandSource, private Loca
   }
 
   void read_argument(CallSite& site) {
-    if (accept('.')) unsupported("musttail that forwards variadic arguments");
+    if (accept('.')) return;  // A musttail call in a variadic function forwards the rest, with or without this.
     const Type type = parse_type();
     param_types_.push_back(type);
     if (type == metadata_type) {

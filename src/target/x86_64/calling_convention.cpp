@@ -40,8 +40,8 @@ constexpr Convention windows{.integer_arguments = windows_arguments,
       {70, "x86_thiscallcc"}, {77, "intel_ocl_bicc"}, {80, "x86_vectorcallcc"}, {83, "x86_intrcc"},
       {92, "x86_regcallcc"}};
   for (const auto& [number, name] : names)
-    if (number == static_cast<u32>(convention)) unsupported("calling convention ", name);
-  unsupported("calling convention cc", static_cast<u32>(convention));
+    if (number == static_cast<u32>(convention)) unsupported("the calling convention ", name);
+  unsupported("the calling convention cc", static_cast<u32>(convention));
 }
 
 bool is_integer_class(ir::Type type) { return type.is_integer() || type.is_pointer(); }
@@ -58,7 +58,9 @@ const Convention& convention_of(const ir::Signature& signature) {
     case cold: return x86_64::cold;
     case preserve_most: return x86_64::preserve_most;
     case preserve_all: return x86_64::preserve_all;
-    case preserve_none: return x86_64::preserve_none;
+    case preserve_none:
+      if (signature.is_variadic) unsupported("the calling convention preserve_nonecc with variadic arguments");
+      return x86_64::preserve_none;
     case win64: return windows;
   }
   refuse(signature.convention);
@@ -70,6 +72,10 @@ ArgumentPlacer::ArgumentPlacer(const ir::Signature& signature)
 }
 
 Place ArgumentPlacer::place(const Param& param) {
+  // preserve_none gives a register to any 32 or 64 bits that it can, even the address of a `byval` argument. All else
+  // is left to the C convention.
+  if (&convention_ == &preserve_none && is_integer_class(param.type) && param.type.bits() > 16)
+    if (const Reg reg = take_first_free(preserve_none_arguments); reg != machine::no_reg) return {reg};
   if (param.has(Param::nest)) return {r10};
   if (convention_.is_windows) return place_for_windows(param);
   if (param.has(Param::by_value)) return on_stack(std::max<u64>(param.size, 8), u64{1} << param.align_log2);
@@ -84,23 +90,31 @@ Place ArgumentPlacer::place(const Param& param) {
 
 // An i128 is never divided between a register and the stack, though a later argument may take the last register.
 Place ArgumentPlacer::place_integer(const Param& param) {
-  const u32 left = convention_.integer_arguments.size() - integers_;
   const bool is_pair = param.original == ir::types::i128 && param.aggregate.is_void();
-  if (is_pair && param.part == 0) pair_is_on_stack_ = left < 2;
+  if (is_pair && param.part == 0) pair_is_on_stack_ = taken_.has(r8);
   if (is_pair && pair_is_on_stack_) return on_stack(8, param.part == 0 ? 16 : 8);
-  return left > 0 ? Place{convention_.integer_arguments[integers_++]} : on_stack(8, 8);
+  const Reg reg = take_first_free(system_v_arguments);
+  return reg != machine::no_reg ? Place{reg} : on_stack(8, 8);
+}
+
+Reg ArgumentPlacer::take_first_free(std::span<const Reg> registers) {
+  for (const Reg reg : registers) {
+    if (taken_.has(reg)) continue;
+    taken_.add(reg);
+    return reg;
+  }
+  return machine::no_reg;
 }
 
 // Each argument takes one position, of which the first four are registers. What is wider than 8 bytes goes by address.
 Place ArgumentPlacer::place_for_windows(const Param& param) {
   const bool is_indirect = param.has(Param::by_value) || param.type.store_size() > 8;
-  Place place;
-  if (integers_ == convention_.integer_arguments.size()) {
+  const u32 position = integers_used();
+  Place place{take_first_free(windows_arguments)};
+  if (place.is_on_stack()) {
     place = on_stack(8, 8);
-  } else {
-    place.reg =
-        is_indirect || is_integer_class(param.type) ? convention_.integer_arguments[integers_] : xmm0 + integers_;
-    ++integers_;
+  } else if (!is_indirect && !is_integer_class(param.type)) {
+    place.reg = xmm0 + position;
   }
   place.is_indirect = is_indirect;
   return place;
@@ -123,7 +137,8 @@ u32 ArgumentPlacer::bytes_popped() const {
 Reg ResultPlacer::place(ir::Type type) {
   if (is_integer_class(type))
     return integers_ < std::size(integer_results) ? integer_results[integers_++] : machine::no_reg;
-  if (type != ir::types::f80 && vectors_ < (type.is_vector() ? 4 : 2)) return xmm0 + vectors_++;
+  const u32 vector_results = type.is_vector() || type.bits() == 16 ? 4 : 2;
+  if (type != ir::types::f80 && vectors_ < vector_results) return xmm0 + vectors_++;
   // A third and fourth float or double overflow on to the x87 stack.
   const bool x87_holds_it = type == ir::types::f80 || type == ir::types::f64 || type == ir::types::f32;
   return x87_holds_it && x87_ < 2 ? first_x87 + x87_++ : machine::no_reg;

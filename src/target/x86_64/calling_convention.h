@@ -36,7 +36,7 @@ class ArgumentPlacer {
 
   Place place(const ir::Param& param);
 
-  u32 integers_used() const { return integers_; }
+  u32 integers_used() const { return taken_.size(); }
   u32 vectors_used() const { return vectors_; }
   u32 stack_used() const { return stack_; }
   u32 stack_alignment() const { return stack_alignment_; }
@@ -46,12 +46,13 @@ class ArgumentPlacer {
  private:
   Place place_integer(const ir::Param& param);
   Place place_for_windows(const ir::Param& param);
+  machine::Reg take_first_free(std::span<const machine::Reg> registers);
   Place on_stack(u64 size, u64 alignment);
 
   const Convention& convention_;
   bool is_variadic_;
   bool pair_is_on_stack_ = false;
-  u32 integers_ = 0;
+  machine::RegSet taken_;  // Of the general registers.
   u32 vectors_ = 0;
   u32 stack_ = 0;
   u32 stack_alignment_ = 8;

@@ -53,8 +53,9 @@ void choose_saved_registers(Function& function, FrameLayout& layout) {
   layout.pushed = saved & general_registers;
   if (layout.has_frame_pointer) layout.pushed.remove(rbp);
   layout.saved_vectors = saved & vector_registers;
-  if (!layout.saved_vectors.empty())
-    layout.vector_area = function.slots.add({layout.saved_vectors.size() * layout.vector_size, stack_alignment});
+  if (layout.saved_vectors.empty()) return;
+  layout.vector_area = function.slots.add({layout.saved_vectors.size() * layout.vector_size, stack_alignment});
+  function.operand_pool.push_back(machine::Operand::slot(layout.vector_area));  // Only a named slot is given room.
 }
 
 }  // namespace

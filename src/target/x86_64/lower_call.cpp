@@ -151,12 +151,13 @@ class CallBuilder {
       const Value value = values_[i];
       const Place place = placer_.place(param);
       const Address slot = moved(stack, place.offset);
+      const ir::SlotId staged(param.has(Param::by_value) && next_staged_ ? next_staged_.index++ : ir::SlotId().index);
       if (s.op(value) == Op::undef && !place.is_indirect) continue;
-      if (param.has(Param::by_value) && !place.is_indirect) {
-        copy_bytes(s, slot, next_staged_ ? at(ir::SlotId(next_staged_.index++)) : at(s.vreg(value)), param.size);
-      } else if (!place.is_on_stack()) {
+      if (!place.is_on_stack()) {
         pass_in_register(param, place.reg, argument(param, place, value));
-      } else if (!store_immediate(param, slot, value)) {
+      } else if (param.has(Param::by_value) && !place.is_indirect) {
+        copy_bytes(s, slot, staged ? at(staged) : at(s.vreg(value)), param.size);
+      } else if (place.is_indirect || !store_immediate(param, slot, value)) {
         store_register(s, slot, argument(param, place, value));
       }
     }
@@ -199,7 +200,6 @@ class CallBuilder {
   // psABI, "Variable Argument Lists": %al bounds the number of vector registers that hold arguments.
   void count_vector_arguments() {
     if (!signature_.is_variadic || convention_.is_windows) return;
-    if (!convention_.preserved.has(rbx)) unsupported("a variadic call with preserve_nonecc");
     operands_.push_back(Operand::use(constant(s, placer_.vectors_used()), rax));
   }
 

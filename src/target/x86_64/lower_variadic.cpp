@@ -5,7 +5,6 @@
 // arguments are saved in their home area, right below the stack arguments.
 #include <algorithm>
 
-#include "support/error.h"
 #include "target/x86_64/call_state.h"
 
 namespace lathe::x86_64 {
@@ -33,8 +32,6 @@ void start_windows_list(Selector& s, Value list) {
 
 void start_list(Selector& s, Value list) {
   if (is_windows(s)) return start_windows_list(s, list);
-  if (s.source.signature.convention == ir::CallingConvention::preserve_none)
-    unsupported("va_start with preserve_nonecc");
   CallState& state = *s.call_state;
   if (!state.register_save_area) state.register_save_area = s.function.slots.add({vectors_end, vector_size});
   const VReg fields = s.vreg(list);

@@ -103,7 +103,9 @@ class Peephole {
       case MOV32ri:
         if (wanted_ == Wanted::none && is_number(function_.operands(inst)[1], 0)) drop_last_operand(inst, MOV32r0);
         return;
+      case ADD32ri_F:
       case ADD32ri: return step_by_one(inst, INC32r, DEC32r);
+      case ADD64ri_F:
       case ADD64ri: return step_by_one(inst, INC64r, DEC64r);
       case ADD32mi: return step_by_one(inst, INC32m, DEC32m);
       case ADD64mi: return step_by_one(inst, INC64m, DEC64m);
