@@ -63,8 +63,9 @@ class Builder {
   Value placeholder(Type type);
   void resolve(Value placeholder, Value value) { function_[placeholder].set_payload(value.index); }
 
-  // Any instruction whose operands are held in place.
-  Value add(const Inst& inst) { return mode_ == Mode::verbatim && !filter ? append(inst) : add_with_care(inst); }
+  // Any instruction whose operands are held in place. It is passed in registers, since copying one that was just
+  // stored word by word would stall.
+  Value add(Inst inst) { return mode_ == Mode::verbatim && !filter ? append(inst) : add_with_care(inst); }
   Value add_list(Op op, Type type, Values operands, u32 payload = 0);
   Value add_list(Op op, Type type, std::initializer_list<Value> operands, u32 payload = 0) {
     return add_list(op, type, Values(operands.begin(), operands.size()), payload);
@@ -110,7 +111,7 @@ class Builder {
   Filter* filter = nullptr;
 
  private:
-  Value append(const Inst& inst) {
+  Value append(Inst inst) {
     const Value value = function_.insts.add(inst);
     function_.locations.push_back(location);
     if (inst.has(OpInfo::terminator)) {

@@ -129,12 +129,6 @@ Constant Constant::of(Type type, const ir::InlineAsm* assembly) {
   return {Kind::inline_asm, type, 0, 0, {.assembly = assembly}};
 }
 
-u64 Constant::word(u32 index) const {
-  if (kind == Kind::scalar) return index == 0 ? bits : 0;
-  if (kind != Kind::wide || index >= count || index * 64 >= type.element_bits()) return 0;
-  return words[index] & low_mask(type.element_bits() - index * 64);
-}
-
 Constant ConstantPool::member(const Constant& constant, u64 index) const {
   const Type type = constant.type.is_vector() ? constant.type.element() : module_.types[constant.type].member(index);
   if (constant.kind == Kind::list) {

@@ -58,7 +58,11 @@ struct Constant {
   bool is_expression() const { return kind >= Kind::cast; }
   std::span<const ConstantId> operands() const { return {first_operand, count}; }
   // Of a zero, scalar or wide constant.
-  u64 word(u32 index) const;
+  u64 word(u32 index) const {
+    if (kind == Kind::scalar) return index == 0 ? bits : 0;
+    if (kind != Kind::wide || index >= count || index * 64 >= type.element_bits()) return 0;
+    return words[index] & low_mask(type.element_bits() - index * 64);
+  }
 
   Kind kind;
   Type type;
@@ -96,7 +100,7 @@ class ConstantPool {
     constants_.push_back(constant);
     return ConstantId(end() - 1);
   }
-  void replace(ConstantId id, const Constant& constant) { constants_[id.index - first_] = constant; }
+  bool holds(ConstantId id) const { return id.index - first_ < constants_.size() || (parent_ && parent_->holds(id)); }
   void truncate(u32 end) { constants_.truncate(end - first_); }
   const Constant& operator[](ConstantId id) const {
     if (id.index - first_ < constants_.size()) return constants_[id.index - first_];

@@ -12,6 +12,23 @@ enum WrittenEncoding : u32 { written_fixed = 1, written_variable, written_array,
 constexpr u32 max_field_width = 32;
 constexpr char char6_alphabet[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
 
+Abbreviation::ShortForm short_form_of(const Abbreviation& layout) {
+  Abbreviation::ShortForm form;
+  const std::span<const Abbreviation::Field> fields = layout.fields.subspan(1);
+  if (layout.tail != Tail::none || layout.fields[0].width != 0 || fields.size() > form.max_fields) return {};
+  for (size_t i = 0; i < fields.size(); ++i) {
+    const Abbreviation::Field& field = fields[i];
+    if (field.literal != 0 || field.encoding == Encoding::char6 || form.width + field.width >= 64) return {};
+    const bool is_variable = field.encoding == Encoding::variable;
+    form.shifts[i] = form.width;
+    form.masks[i] = low_mask(field.width - is_variable);
+    form.width += field.width;
+    if (is_variable) form.continuation_bits |= u64{1} << (form.width - 1);
+  }
+  form.exists = true;
+  return form;
+}
+
 }  // namespace
 
 void Record::fail_short() { fail("a record is too short"); }
@@ -51,13 +68,27 @@ Bitstream::Bitstream(const Bitstream& other, Arena& arena)
 // Each chunk's top bit says whether another follows.
 [[gnu::always_inline]] inline u64 Bitstream::variable(u64& position, u32 width) const {
   const u64 more = u64{1} << (width - 1);
-  u64 value = 0;
-  for (u32 shift = 0;; shift += width - 1) {
-    const u64 chunk = peek(position);
+  u64 chunk = peek(position);
+  u64 value = chunk & (more - 1);
+  position += width;
+  for (u32 shift = width - 1; chunk & more; shift += width - 1) {
+    chunk = peek(position);
     position += width;
     value |= (chunk & (more - 1)) << shift % 64;
-    if (!(chunk & more)) return value;
   }
+  return value;
+}
+
+// The same for chunks of six bits. Their number is hard to predict, so up to four are taken without a branch.
+[[gnu::always_inline]] inline u64 Bitstream::plain_field(u64& position) const {
+  const u64 word = peek(position);
+  const u32 last_chunks = ~word & 0x820820;
+  if (last_chunks == 0) [[unlikely]] {
+    return variable(position, 6);
+  }
+  const u32 bits = word & (last_chunks ^ (last_chunks - 1));
+  position += std::countr_zero(last_chunks) + 1;
+  return (bits & 0x1f) | (bits >> 1 & 0x1f << 5) | (bits >> 2 & 0x1f << 10) | (bits >> 3 & 0x1f << 15);
 }
 
 u64 Bitstream::variable(u32 width) { return variable(position_, width); }
@@ -118,6 +149,7 @@ Abbreviation Bitstream::read_abbreviation() {
   }
   if (fields.empty()) fail("an abbreviation has no record code");
   abbreviation.fields = fields;
+  abbreviation.short_form = short_form_of(abbreviation);
   return abbreviation;
 }
 
@@ -156,12 +188,12 @@ void Bitstream::read_record(u32 id) {
     u64* out = room_for(0, count);
     record_.next_ = out;
     record_.end_ = out + count;
-    for (u64 i = 0; i < count; ++i) out[i] = variable(position, 6);
+    for (u64 i = 0; i < count; ++i) out[i] = plain_field(position);
     position_ = position;
     return;
   }
 
-  const u32 index = id - unabbreviated - 1;
+  const u32 index = id - first_abbreviation;
   if (index >= inherited_.size() + defined_.size()) fail("a record uses an abbreviation that is not defined");
   const Abbreviation& layout = index < inherited_.size() ? inherited_[index] : defined_[index - inherited_.size()];
   u64* out = room_for(0, layout.fields.size());

@@ -68,7 +68,20 @@ struct Abbreviation {
     u64 literal = 0;
   };
 
+  // Where the fields are if each variable one has a single chunk, as most have. They then come out of one word, all at
+  // once and without a branch.
+  struct ShortForm {
+    static constexpr u32 max_fields = 6;
+
+    bool exists = false;
+    u8 width = 0;
+    u8 shifts[max_fields] = {};  // These are of the fields after the code, which is a literal.
+    u32 masks[max_fields] = {};
+    u64 continuation_bits = 0;
+  };
+
   std::span<const Field> fields;
+  ShortForm short_form;
   Tail tail = Tail::none;
   Field element;
 };
@@ -104,12 +117,13 @@ class Bitstream {
   Bitstream(const Bitstream& other, Arena& arena);
 
   Entry next() {
-    const u32 id = fixed(id_width_);
-    if (id < unabbreviated) [[unlikely]] {
-      return next_after(id);
-    }
-    read_record(id);
-    return Entry::record;
+    const u64 word = peek(position_);
+    const u32 id = word & ((u64{1} << id_width_) - 1);
+    position_ += id_width_;
+    if (const u32 index = id - first_abbreviation;
+        index < inherited_.size() && read_short(inherited_[index], word >> id_width_))
+      return Entry::record;
+    return next_after(id);
   }
   // Passes over blocks. False at the end.
   bool next_record() {
@@ -131,8 +145,10 @@ class Bitstream {
 
  private:
   static constexpr u32 unabbreviated = 3;
+  static constexpr u32 first_abbreviation = 4;
 
-  // At least 57 bits.
+  static constexpr u32 bits_in_word = 57;  // The fewest that `peek` gives.
+
   u64 peek(u64 position) const {
     if (position >= end_) fail_overrun();
     u64 word;
@@ -145,7 +161,20 @@ class Bitstream {
     position_ += width;
     return value;
   }
+  bool read_short(const Abbreviation& layout, u64 word) {
+    const Abbreviation::ShortForm& form = layout.short_form;
+    if (!form.exists || word & form.continuation_bits || form.width + id_width_ > bits_in_word) return false;
+#pragma GCC unroll 6
+    for (u32 i = 0; i < form.max_fields; ++i) short_fields_[i] = word >> form.shifts[i] & form.masks[i];
+    record_.code_ = layout.fields[0].literal;
+    record_.next_ = short_fields_;
+    record_.end_ = short_fields_ + layout.fields.size() - 1;
+    record_.blob_ = {};
+    position_ += form.width;
+    return true;
+  }
   u64 variable(u64& position, u32 width) const;
+  u64 plain_field(u64& position) const;
   u64 field(u64& position, const Abbreviation::Field& layout) const;
 
   [[noreturn]] static void fail_overrun();
@@ -165,6 +194,7 @@ class Bitstream {
   std::span<const Abbreviation> inherited_;
   Vec<Abbreviation> defined_;
   Vec<u64> fields_;
+  u64 short_fields_[Abbreviation::ShortForm::max_fields];
   Record record_;
   Block inner_;
 };

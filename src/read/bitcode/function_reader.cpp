@@ -69,6 +69,12 @@ class FunctionReader final : private OperandSource, private BlockAddressSource {
   }
 
  private:
+  // A table of all the module's constants would cost each function as much as the module is large.
+  struct RecentLeaf {
+    u32 number = ~0U;
+    Value value;
+  };
+
   // Instructions take about 40 bits each, so the arrays seldom have to move.
   void reserve() {
     const u32 expected = std::min<u64>(stream_.bits_left() / 32, 1 << 20) + 16;
@@ -100,8 +106,12 @@ class FunctionReader final : private OperandSource, private BlockAddressSource {
     return materialize(number);
   }
   Value materialize(u32 number) {
+    RecentLeaf& recent = recent_leaves_[number % std::size(recent_leaves_)];
+    if (recent.number == number) return recent.value;
     const Value value = body_.materialize(constant(number));
-    if (number >= first_local_ && function_[value].has(ir::OpInfo::leaf)) values_[number - first_local_] = value;
+    if (!function_[value].has(ir::OpInfo::leaf)) return value;
+    if (number >= first_local_) return values_[number - first_local_] = value;
+    recent = {number, value};
     return value;
   }
   Value later_value(u32 number, Type type) {
@@ -370,7 +380,9 @@ class FunctionReader final : private OperandSource, private BlockAddressSource {
     constexpr u64 swift_error = 1 << 7;
     const Type element = take_type();
     const Type count_type = take_type();
-    const Value count = absolute_value(record_.take(), count_type);
+    const u64 number = record_.take();
+    const bool is_single = body_.constants.holds(ConstantId(number)) && constant(number).word(0) == 1;
+    const Value count = is_single ? Value() : absolute_value(number, count_type);
     const u64 packed = record_.take();
     if (packed & (in_argument_area | swift_error)) unsupported("inalloca and swifterror");
     if (record_.take_or(0) != 0) unsupported("an alloca outside address space 0");
@@ -558,6 +570,7 @@ class FunctionReader final : private OperandSource, private BlockAddressSource {
 
   Vec<Value> values_;  // By number, from `first_local_`. None for a constant that is not at hand as a leaf.
   Vec<Value> ahead_;   // Likewise, the placeholders of values that were used before they were defined.
+  RecentLeaf recent_leaves_[32];
   Vec<Value> operands_;
   Vec<BlockId> targets_;
   std::string_view bundle_;  // Of the call that comes next.
