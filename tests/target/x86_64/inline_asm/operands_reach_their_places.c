@@ -94,7 +94,7 @@ static void empty_templates(long x) {
   char small = x;
   void* stack;
   register long pinned __asm__("r10") = x;
-  __asm__ volatile("" : "+g"(large), "+m"(wide), "+g"(extended), "+g"(d), "+q"(small), "+r"(pinned));
+  __asm__ volatile("" : "+m"(large), "+A"(wide), "+m"(extended), "+g"(d), "+q"(small), "+r"(pinned));
   __asm__ volatile("" : "=r"(stack) : "0"(&large), "X"(x), "X"(1.5), "g"(&table), "p"(&large) : "memory");
   printf("%s %ld %ld %Lf %f %d %ld\n", (char*)stack, (long)(wide >> 64), (long)wide, extended, d, small, pinned);
 }
