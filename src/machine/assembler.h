@@ -75,6 +75,7 @@ class Assembler {
 
   std::vector<Section> sections;  // The first is .text, where the assembly starts.
   std::vector<Symbol> symbols;
+  bool names_sections = false;  // Even if only .text.
 
  protected:
   // `comment` starts one that runs to the end of the line, as `//` does.

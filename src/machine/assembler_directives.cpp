@@ -171,6 +171,7 @@ bool Assembler::section_directive(std::string_view name, AsmScanner& scanner) {
   } else {
     return false;
   }
+  names_sections = true;
   return true;
 }
 

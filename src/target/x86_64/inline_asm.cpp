@@ -168,9 +168,9 @@ class Placeholders final : public machine::SymbolNames {
   static constexpr std::string_view prefix = ".operand.";
 };
 
-// A function's code can carry bytes and fixups, but neither symbols nor a demand for alignment.
+// A function's code can carry bytes and fixups, but not symbols, other sections or a demand for alignment.
 bool is_plain_code(const Assembler& assembler) {
-  return assembler.sections.size() == 1 && assembler.sections[0].shape.align_log2 == 0 &&
+  return !assembler.names_sections && assembler.sections[0].shape.align_log2 == 0 &&
          std::ranges::none_of(assembler.symbols, [](const Assembler::Symbol& symbol) {
            return symbol.has_attributes() || (symbol.is_defined() && !symbol.is_temporary());
          });
