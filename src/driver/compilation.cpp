@@ -108,6 +108,8 @@ void Compilation::write_ir(emit::Output& output) {
 void Compilation::write_code(bool as_assembly, emit::Output& output) {
   const bool must_assemble = !as_assembly && module_.assembly.find_first_not_of(" \t\n") != std::string::npos;
   if (must_assemble && !architecture_->assemble_module) throw machine::NeedsAssembler("module assembly");
+  if (as_assembly && !module_.assembly.empty() && architecture_->module_assembly_text)
+    module_.assembly = architecture_->module_assembly_text(module_.assembly);
   object_.reset();
   format_.emplace(emit::Format{architecture_->machine, as_assembly, options_.function_sections, options_.data_sections,
                                options_.relocation_model, options_.code_model});

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 
 #include "emit/format.h"
 #include "machine/target.h"
@@ -27,6 +28,8 @@ struct Architecture {
   std::unique_ptr<TargetCache> (*make_targets)();
   // Adds the module's own assembly to an object, or throws NeedsAssembler. Null if it always would.
   void (*assemble_module)(emit::Object& object) = nullptr;
+  // The module's own assembly, as the system's assembler must be given it.
+  std::string (*module_assembly_text)(std::string_view assembly) = nullptr;
   std::span<const char* const> assembler;  // The command that runs the system's assembler.
 };
 

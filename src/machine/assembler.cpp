@@ -18,13 +18,6 @@ constexpr u32 deepest_expression = 200;
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 bool is_number(std::string_view word) { return !word.empty() && std::ranges::all_of(word, is_digit); }
 
-// The size of the string that opens the text, quotes included.
-size_t quoted_size(std::string_view text) {
-  size_t size = 1;
-  while (size < text.size() && text[size] != '"') size += text[size] == '\\' ? 2 : 1;
-  return std::min(size + 1, text.size());
-}
-
 u64 parse_number(std::string_view word, const AsmScanner& scanner) {
   const int marker = word.size() > 2 && word[0] == '0' ? word[1] | 0x20 : 0;
   const int base = marker == 'x' ? 16 : marker == 'b' ? 2 : word[0] == '0' ? 8 : 10;
@@ -52,6 +45,12 @@ i64 apply(char operation, i64 left, i64 right, const AsmScanner& scanner) {
 }
 
 }  // namespace
+
+size_t quoted_size(std::string_view text) {
+  size_t size = 1;
+  while (size < text.size() && text[size] != '"') size += text[size] == '\\' ? 2 : 1;
+  return std::min(size + 1, text.size());
+}
 
 char AsmScanner::peek() {
   while (!rest_.empty() && (rest_[0] == ' ' || rest_[0] == '\t' || rest_[0] == '\r')) rest_.remove_prefix(1);

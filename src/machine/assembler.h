@@ -14,6 +14,9 @@
 
 namespace lathe::machine {
 
+// The size of the string that opens the text, quotes included.
+size_t quoted_size(std::string_view text);
+
 // A cursor in one statement. Blanks between tokens are skipped.
 class AsmScanner {
  public:

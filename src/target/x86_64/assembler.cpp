@@ -158,7 +158,7 @@ void Assembler::assemble_statement(std::string_view mnemonic, Scanner& scanner) 
 
 bool Assembler::target_directive(std::string_view name, Scanner& scanner) {
   if (name == ".intel_syntax") {
-    scanner.expect("noprefix");
+    scanner.take("noprefix");
     is_intel_ = true;
   } else if (name == ".att_syntax") {
     scanner.take("prefix");

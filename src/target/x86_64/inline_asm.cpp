@@ -176,21 +176,28 @@ bool is_plain_code(const Assembler& assembler) {
          });
 }
 
-// LLVM's assembler takes `//` for a comment, and Rust's templates rely on it. GNU's does not.
-void respell_comments(std::string& text, size_t start) {
-  bool is_quoted = false;
-  for (size_t at = start; at + 1 < text.size(); ++at) {
-    if (text[at] == '"' || text[at] == '\n') is_quoted = text[at] == '"' && !is_quoted;
-    if (is_quoted && text[at] == '\\') ++at;
-    if (is_quoted) continue;
-    if (text.compare(at, 2, "/*") == 0)
-      at = std::min(text.find("*/", at + 2), text.size()) + 1;
-    else if (text.compare(at, 2, "//") == 0)
-      text[at] = '#';
-  }
-}
-
 }  // namespace
+
+std::string respell_for_gnu(std::string_view text) {
+  constexpr std::string_view intel = ".intel_syntax";
+  std::string out;
+  for (size_t size; !text.empty(); text.remove_prefix(size)) {
+    auto line = [&] { return text.substr(0, text.find('\n')); };
+    size = text[0] == '"'           ? machine::quoted_size(text)
+           : text.starts_with("/*") ? std::min(text.find("*/", 2), text.size() - 2) + 2
+                                    : 1;
+    if (text[0] == '#' || text.starts_with("//")) {
+      size = line().size();
+      append(out, '#', line().substr(1));
+    } else if (text.starts_with(intel) && line().find("prefix") == text.npos) {
+      size = intel.size();
+      append(out, intel, " noprefix");
+    } else {
+      out += text.substr(0, size);
+    }
+  }
+  return out;
+}
 
 u32 AsmOperand::operand_count() const {
   switch (kind) {
@@ -204,11 +211,9 @@ u32 AsmOperand::operand_count() const {
 }
 
 void print_inline_asm(const Function& function, const Inst& inst, const machine::SymbolNames& names, std::string& out) {
-  out += "\t#APP\n";
-  const size_t start = out.size();
-  Statement(function, inst, names).append_text(out);
-  respell_comments(out, start);
-  out += "\t#NO_APP\n";
+  std::string text;
+  Statement(function, inst, names).append_text(text);
+  append(out, "\t#APP\n", respell_for_gnu(text), "\t#NO_APP\n");
 }
 
 void encode_inline_asm(const Function& function, const Inst& inst, Vec<u8>& bytes, Vec<machine::Fixup>& fixups) {

@@ -30,6 +30,10 @@ struct AsmOperand {
   u16 detail;
 };
 
+// Rewrites the two habits of LLVM's assembler that Rust's output has and GNU's assembler lacks: comments that start
+// with `//`, and a bare `.intel_syntax` that means `noprefix`.
+std::string respell_for_gnu(std::string_view text);
+
 void print_inline_asm(const machine::Function& function, const machine::Inst& inst, const machine::SymbolNames& names,
                       std::string& out);
 // May throw machine::NeedsAssembler.

@@ -6,6 +6,7 @@
 #include "target/x86_64/branches.h"
 #include "target/x86_64/encoder.h"
 #include "target/x86_64/frame_lowering.h"
+#include "target/x86_64/inline_asm.h"
 #include "target/x86_64/legality.h"
 #include "target/x86_64/opcodes.h"
 #include "target/x86_64/registers.h"
@@ -92,6 +93,7 @@ constinit const machine::Architecture architecture{
     .machine = elf_machine,
     .make_targets = []() -> std::unique_ptr<machine::TargetCache> { return std::make_unique<TargetCache>(); },
     .assemble_module = assemble_module,
+    .module_assembly_text = [](std::string_view text) { return respell_for_gnu(text) + "\n\t.att_syntax"; },
     .assembler = assembler,
 };
 

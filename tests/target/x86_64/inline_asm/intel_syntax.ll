@@ -3,10 +3,16 @@
 
 target triple = "x86_64-unknown-linux-gnu"
 
+module asm ".intel_syntax"
+module asm "plus_one: lea rax, [rdi + 1] // As rustc writes a naked function."
+module asm "ret"
+module asm ".att_syntax"
+
 @format = private constant [13 x i8] c"%x %ld %ld\0A\00\00"
 @numbers = internal global [4 x i64] [i64 1, i64 20, i64 300, i64 4000]
 
 declare i32 @printf(ptr, ...)
+declare hidden i64 @plus_one(i64)
 
 define i32 @main() {
   %leaf = call { i32, i32, i32, i32 } asm sideeffect inteldialect "mov ${0:q}, rbx\0Acpuid // Rust's\0Axchg ${0:q}, rbx",
@@ -16,6 +22,7 @@ define i32 @main() {
       "=&r,r,i,~{flags},~{memory}"(ptr @numbers, i64 4)
   %last = call i64 asm inteldialect "mov $0, [rip + ${1:P} + 24]\0Asub $0, qword ptr $2",
       "=&r,s,*m,~{flags}"(ptr @numbers, ptr elementtype(i64) @numbers)
-  call i32 (ptr, ...) @printf(ptr @format, i32 %vendor, i64 %sum, i64 %last)
+  %next = call i64 @plus_one(i64 %last)
+  call i32 (ptr, ...) @printf(ptr @format, i32 %vendor, i64 %sum, i64 %next)
   ret i32 0
 }
