@@ -57,6 +57,9 @@ class Legality {
   // caller passes a pointer to room for them.
   virtual bool can_return(const ir::Signature& signature) const = 0;
 
+  // Fails if the target's convention wants the vector in a kind of register that Lathe does not use.
+  virtual void check_vector_param(ir::Type) const {}
+
   // The same questions about scalars, without an instruction. A comparison or a test for overflow goes by the type
   // of its operands.
   bool has_scalar(ir::Type type) const { return scalars_.has(type); }

@@ -133,6 +133,7 @@ class VectorLegalizer final : public Splitter {
   // Calls. Lanes that are widened to cross one have anything in their new bits.
 
   void split_param(const Param& whole, Vec<Param>& out) const override {
+    legality.check_vector_param(whole.type);
     Vec<Type> types = make_vec<Type>();
     const Type passed = vectors_.layout.passed_as(whole.type);
     if (passed.is_void()) {

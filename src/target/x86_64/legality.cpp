@@ -1,6 +1,7 @@
 #include "target/x86_64/legality.h"
 
 #include "legalize/vector_pieces.h"
+#include "support/error.h"
 #include "target/x86_64/vector_instructions.h"
 
 #include "target/x86_64/calling_convention.h"
@@ -87,6 +88,11 @@ bool Legality::can_return(const ir::Signature& signature) const {
       return false;
   }
   return true;
+}
+
+void Legality::check_vector_param(ir::Type type) const {
+  const bool needs_zmm = type.bits() > 256 || type.lanes() > 32;
+  if (needs_zmm && features_.has(Feature::avx512f)) unsupported("passing ", type, " with AVX-512");
 }
 
 bool Legality::has_vector_type(ir::Type type) const { return x86_64::has_vector_type(features_, type); }

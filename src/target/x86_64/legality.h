@@ -11,6 +11,7 @@ class Legality final : public legalize::Legality {
   explicit Legality(Features features);
 
   bool can_return(const ir::Signature& signature) const override;
+  void check_vector_param(ir::Type type) const override;
 
  private:
   bool has_vector_type(ir::Type type) const override;
