@@ -51,8 +51,9 @@ Type VectorLayout::passed_as(Type type) const {
   const bool has_odd_lanes = type.element().is_integer() && !is_register_width(type.element_bits());
   if (type.lanes() == 1) return types::none;
   if (std::has_single_bit(type.lanes())) {
-    if (has_odd_lanes) return with_promoted_lanes(type);
-    return is_in_registers(type) ? type : types::none;
+    if (!has_odd_lanes) return is_in_registers(type) ? type : types::none;
+    const Type promoted = with_promoted_lanes(type);
+    return !promoted.is_void() && legality_.has_type(promoted) ? promoted : types::none;
   }
   return !has_odd_lanes && piece_type(type).lanes() == std::bit_ceil(type.lanes()) ? type : types::none;
 }
