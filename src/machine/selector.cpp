@@ -23,6 +23,8 @@ constexpr Opcode split_marker = 0xffff;
 // How many instructions back a search goes, which keeps selection linear.
 constexpr u32 search_reach = 24;
 
+void reverse_from(Vec<Inst>& code, u32 start) { std::reverse(code.begin() + start, code.end()); }
+
 }  // namespace
 
 Selector::Selector(Function& function)
@@ -94,11 +96,27 @@ bool Selector::try_claim(Value value, Value except) {
   return true;
 }
 
-Value Selector::find_twin(Value value, Op op) const {
-  const ir::Inst& inst = source[value];
+bool Selector::try_claim_update(Value value) {
+  const Value load = source[value][0];
+  if (op(load) != Op::load || use_count(load) != 1 || use_count(value) != 2 || is_demanded(value)) return false;
+  if (!is_in_block(load) || !source[load].access().is_simple()) return false;
+  for (u32 index = current_.index - 1; index > value.index && current_.index - index <= search_reach; --index) {
+    const Value store(index);
+    const ir::Inst& inst = source[store];
+    if (!inst.has(OpInfo::reads | OpInfo::writes | OpInfo::effect | OpInfo::may_trap)) continue;
+    const bool is_update = inst.op() == Op::store && inst[0] == value && inst[1] == source[load][0] &&
+                           inst.access().is_simple() && values_[store].epoch == values_[load].epoch &&
+                           use_count(store) != claimed;
+    if (is_update) claim(store);
+    return is_update;
+  }
+  return false;
+}
+
+Value Selector::find_before(Value value, Op op, Value a, Value b) const {
   for (u32 index = value.index - 1; value.index - index <= search_reach && is_in_block(Value(index)); --index) {
     const ir::Inst& other = source[Value(index)];
-    if (other.op() == op && other[0] == inst[0] && other[1] == inst[1]) return Value(index);
+    if (other.op() == op && other[0] == a && other[1] == b) return Value(index);
   }
   return {};
 }
@@ -161,36 +179,52 @@ void Selector::select_block(BlockId block) {
 
   Vec<Inst>& code = function.insts;
   const u32 first = code.size();
-  u32 mark = first;
-  auto reverse_latest = [&] {
-    if (code.size() - mark > 1) std::reverse(code.begin() + mark, code.end());
-    mark = code.size();
-  };
 
   current_ = bounds.terminator;
   location = source.locations[current_];
   select_terminator();
   const Slice edges = function.edge_pool.append(edges_);
-  reverse_latest();
+  reverse_from(code, first);
+  if (function.options.optimize) sink_increments();
 
   for (u32 index = bounds.terminator.index, last = bounds.first + bounds.phi_count; index-- > last;) {
     const Value value(index);
     const ir::Inst& inst = source[value];
     if (inst.has(OpInfo::leaf) || values_[value].uses == claimed) continue;
-    if (!is_demanded(value) && !source.has_effect(inst) && inst.type() != ir::types::results) continue;
-    current_ = value;
-    location = source.locations[value];
-    select(value);
-    reverse_latest();
+    if (is_demanded(value) || source.has_effect(inst) || inst.type() == ir::types::results) select_instruction(value);
   }
 
   if (block == source.entry()) {
+    const u32 start = code.size();
     location = {};
     select_entry();
-    reverse_latest();
+    reverse_from(code, start);
   }
-  std::reverse(code.begin() + first, code.end());
+  reverse_from(code, first);
   finish_block(block, first, edges);
+}
+
+inline void Selector::select_instruction(Value value) {
+  const u32 start = function.insts.size();
+  current_ = value;
+  location = source.locations[value];
+  select(value);
+  reverse_from(function.insts, start);
+}
+
+// A phi's next value can share its register only if it is computed after the phi's last use. So `p + 1` in `*p++`
+// moves to the end of the block, where nothing in the block needs it.
+void Selector::sink_increments() {
+  const Value terminator = current_;
+  if (op(terminator) != Op::br && op(terminator) != Op::cond_br) return;
+  for (const ir::Edge& edge : source.edges(block_)) {
+    for (const Value argument : source.arguments(edge)) {
+      const ir::Inst& inst = source[argument];
+      if ((inst.op() != Op::add && inst.op() != Op::ptr_add) || op(inst[1]) != Op::constant) continue;
+      current_ = terminator;
+      if (use_count(inst[0]) > 1 && is_demanded(argument) && try_claim(argument)) select_instruction(argument);
+    }
+  }
 }
 
 void Selector::select_terminator() {

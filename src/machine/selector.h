@@ -71,7 +71,11 @@ class Selector {
   // Claims a floating instruction shortly before the current one, if nothing between them but `except` uses it.
   bool try_claim(Value value, Value except = {});
   // An instruction shortly before `value` in this block that has the operation `op` and the same two operands.
-  Value find_twin(Value value, ir::Op op) const;
+  Value find_twin(Value value, ir::Op op) const { return find_before(value, op, source[value][0], source[value][1]); }
+  Value find_before(Value value, ir::Op op, Value a, Value b) const;
+  // For `value = operation(load(p), ...)`: claims the store of it to `p`, if the current instruction can do all three
+  // at once. The value has one other use, which the caller takes care of.
+  bool try_claim_update(Value value);
 
   // Code. An argument is an Operand; a Value or VReg, which is used; an integer or enumerator, which is an immediate;
   // or anything with `operands()`, such as an address.
@@ -195,6 +199,8 @@ class Selector {
   void make_phis(BlockId block);
   void select_block(BlockId block);
   void select_terminator();
+  void select_instruction(Value value);
+  void sink_increments();
   void finish_block(BlockId block, u32 first, Slice edges);
   void resolve_aliases();
   void make_order(std::span<const BlockId> reachable);

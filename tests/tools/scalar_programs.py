@@ -82,13 +82,14 @@ class Function:
 
     def shift_count(self, type_: str) -> str:
         if self.rng.random() < 0.5:
-            return str(self.rng.choice([0, 1, 2, 3, self.rng.randrange(width(type_))]))
+            bits = width(type_)
+            return str(self.rng.choice([1, 2, 3, bits // 2, bits - 8, self.rng.randrange(bits)]))
         return self.let(f"and {type_} {self.variable(type_)}, {width(type_) - 1}")
 
     def condition(self, depth: int = 0) -> str:
         rng = self.rng
         type_ = rng.choice(INTEGERS)
-        kind = rng.randrange(9)
+        kind = rng.randrange(10)
         if kind == 0:
             return self.variable("i1")
         if kind == 1:
@@ -106,16 +107,20 @@ class Function:
             return self.let(f"extractvalue {pair} {both}, 1")
         if kind == 4:
             return self.let(f"trunc {type_} {self.operand(type_, 2)} to i1")
-        if kind in (5, 6) and depth < 2:
-            tested = self.arithmetic(type_, 2) if kind == 5 else self.single_bit(type_, "and")
+        if kind in (5, 6, 8) and depth < 2:
+            if kind == 8 and depth == 0:
+                type_, tested = self.update_memory()
+            else:
+                tested = self.arithmetic(type_, 2) if kind == 5 else self.single_bit(type_, "and")
             if rng.random() < 0.5:
                 self.values[type_].append(tested)
             predicate, bound = rng.choice([("eq", 0), ("ne", 0), ("slt", 0), ("sgt", -1)])
             return self.let(f"icmp {predicate} {type_} {tested}, {bound}")
         a, b = self.operand(type_, 2), self.operand(type_, 2)
         if kind == 7:
-            a = self.let(f"add {type_} {a}, {b}")
-            self.values[type_].append(a)
+            result = self.let(f"{rng.choice(['add', 'sub'])} {type_} {a}, {b}")
+            self.values[type_].append(result)
+            a, b = rng.sample([a, b, result], 2)
         return self.let(f"icmp {rng.choice(INTEGER_PREDICATES)} {type_} {a}, {b}")
 
     def arithmetic(self, type_: str, depth: int) -> str:
@@ -160,6 +165,17 @@ class Function:
         result = self.let(f"{self.rng.choice(['mul', 'add', 'sub'])} {wide} {a}, {b}")
         self.values[type_].append(self.let(f"trunc {wide} {result} to {type_}"))
         return self.let(f"trunc {wide} {self.let(f'lshr {wide} {result}, {width(type_)}')} to {type_}")
+
+    def from_bytes(self, type_: str, depth: int) -> str:
+        base, count = self.pointer("i8"), self.rng.choice([n for n in (1, 2, 3, 4, 8) if 8 * n <= width(type_)])
+        offsets = self.rng.choice([range(count), range(count)[::-1], self.rng.choices(range(count), k=count)])
+        total = ""
+        for position in self.rng.sample(range(count), count):
+            part = self.let(f"load i8, ptr {self.let(f'getelementptr i8, ptr {base}, i64 {offsets[position]}')}")
+            part = part if type_ == "i8" else self.let(f"zext i8 {part} to {type_}")
+            part = self.let(f"shl {type_} {part}, {8 * position}") if position else part
+            total = self.let(f"{self.rng.choice(['or', 'add'])} {type_} {total}, {part}") if total else part
+        return total
 
     def cast(self, type_: str, depth: int) -> str:
         source = self.rng.choice([other for other in ["i1", *INTEGERS] if other != type_])
@@ -208,10 +224,10 @@ class Function:
         if type_ in FLOATS:
             return self.float_expression(type_, depth)
         kinds: list[Callable[[str, int], str]] = [self.arithmetic] * 5 + [self.shift, self.cast, self.choice] * 2
-        kinds += [self.bit_trick, self.bit_count, self.division, self.double_width, self.carry]
+        kinds += [self.bit_trick, self.bit_count, self.division, self.double_width, self.carry, self.from_bytes]
         return self.rng.choice(kinds)(type_, depth)
 
-    def update_memory(self) -> None:
+    def update_memory(self) -> tuple[str, str]:
         type_ = self.rng.choice(INTEGERS)
         pointer, value = self.pointer(type_), self.operand(type_, 1)
         if self.rng.random() < 0.7:
@@ -220,6 +236,7 @@ class Function:
                 self.update_memory()
             value = self.let(f"{self.rng.choice('add sub and or xor'.split())} {type_} {old}, {value}")
         self.lines.append(f"  store {type_} {value}, ptr {pointer}")
+        return type_, value
 
     def start(self, block: str) -> None:
         self.block = block

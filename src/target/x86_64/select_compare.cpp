@@ -15,20 +15,20 @@ using machine::Opcode;
 
 // The forms of a two-operand instruction.
 struct Forms {
-  BySize rr, ri, rm;
+  BySize rr, ri, rm, mr, mi;
 };
 #define LATHE_SIZES(name, form) {name##8##form, name##16##form, name##32##form, name##64##form}
-#define LATHE_FORMS(name) {LATHE_SIZES(name, rr), LATHE_SIZES(name, ri), LATHE_SIZES(name, rm)}
+#define LATHE_MEMORY_FORMS(name) LATHE_SIZES(name, rm), LATHE_SIZES(name, mr), LATHE_SIZES(name, mi)
+#define LATHE_FORMS(name) {LATHE_SIZES(name, rr), LATHE_SIZES(name, ri), LATHE_MEMORY_FORMS(name)}
 constexpr Forms add_forms = {
-    {ADD8rr, ADD16rr, ADD32rr_F, ADD64rr_F}, {ADD8ri, ADD16ri, ADD32ri_F, ADD64ri_F}, LATHE_SIZES(ADD, rm)};
+    {ADD8rr, ADD16rr, ADD32rr_F, ADD64rr_F}, {ADD8ri, ADD16ri, ADD32ri_F, ADD64ri_F}, LATHE_MEMORY_FORMS(ADD)};
 constexpr Forms sub_forms = LATHE_FORMS(SUB);
 constexpr Forms and_forms = LATHE_FORMS(AND);
 constexpr Forms or_forms = LATHE_FORMS(OR);
 constexpr Forms xor_forms = LATHE_FORMS(XOR);
 constexpr Forms compare_forms = LATHE_FORMS(CMP);
 constexpr Forms test_forms = LATHE_FORMS(TEST);
-constexpr BySize compare_memory_register = LATHE_SIZES(CMP, mr);
-constexpr BySize compare_memory_immediate = LATHE_SIZES(CMP, mi);
+#undef LATHE_MEMORY_FORMS
 #undef LATHE_FORMS
 #undef LATHE_SIZES
 
@@ -167,12 +167,25 @@ class Comparer {
     const bool is_below = predicate == Predicate::ult || predicate == Predicate::uge;
     if (is_below && s.op(a) == Op::add && (s[a][0] == b || s[a][1] == b) && try_claim(a)) {
       emit_binary(add_forms, true, s[a][0], s[a][1], s.define(a));
+    } else if (const Value difference = claim_difference(a, b)) {
+      s.emit(sub_forms.rr.for_type(s.type(a)), s.define(difference), a, b);
+    } else if (const Value opposite = claim_difference(b, a)) {
+      s.emit(sub_forms.rr.for_type(s.type(a)), s.define(opposite), b, a);
+      predicate = swapped(predicate);
     } else if (can_sink(a)) {
-      s.emit(compare_memory_register.for_type(s.type(a)), address(s, Memory{a}), b);
+      s.emit(compare_forms.mr.for_type(s.type(a)), address(s, Memory{a}), b);
     } else {
       emit_binary(compare_forms, false, a, b);
     }
     return condition_for(predicate);
+  }
+
+  // A subtraction sets the flags just as a comparison does.
+  Value claim_difference(Value a, Value b) const {
+    if (!is_exclusive_ || !s.is_optimizing() || s.use_count(a) < 2 || s.use_count(b) < 2 || s.type(a).bits() < 32)
+      return {};
+    const Value difference = s.find_before(s.current(), Op::sub, a, b);
+    return try_claim(difference) ? difference : Value();
   }
 
   Condition compare_with_immediate(Predicate predicate, Value a, i32 number) {
@@ -190,7 +203,7 @@ class Comparer {
       const bool keeps_sign = is_signed(predicate);
       s.emit(CMP32ri, keeps_sign ? sign_extended(s, a) : zero_extended(s, a), keeps_sign ? number : number & 0xffff);
     } else if (can_sink(a)) {
-      s.emit(compare_memory_immediate.for_type(type), address(s, Memory{a}), number);
+      s.emit(compare_forms.mi.for_type(type), address(s, Memory{a}), number);
     } else if (number == 0) {
       s.emit(test_forms.rr.for_type(type), a, a);
     } else {
@@ -204,16 +217,21 @@ class Comparer {
     const ir::Inst& inst = s[a];
     const bool is_equality = condition == Condition::e || condition == Condition::ne;
     const bool is_dead = a == value_ || can_fold(a);
+    const Forms* forms = flag_setting_forms(inst);
     if (inst.op() == Op::bit_and && is_dead) {
       if (is_equality) return test_bits(inst[0], inst[1], condition);
       emit_binary(test_forms, true, inst[0], inst[1]);
     } else if (inst.op() == Op::sub && is_dead) {
       emit_binary(compare_forms, false, inst[0], inst[1]);
-    } else if (const Forms* forms = flag_setting_forms(inst);
-               forms && (is_dead || (inst.type().bits() >= 32 && try_claim(a)))) {
+    } else if (forms && is_exclusive_ && s.try_claim_update(a)) {
+      const Address place = address(s, Memory{inst[0]});
+      const auto number = imm(s, inst[1]);
+      number ? s.emit(forms->mi.for_type(inst.type()), place, *number)
+             : s.emit(forms->mr.for_type(inst.type()), place, inst[1]);
+    } else if (forms && (is_dead || (inst.type().bits() >= 32 && try_claim(a)))) {
       emit_binary(*forms, inst.op() != Op::sub, inst[0], inst[1], is_dead ? discarded(a) : s.define(a));
     } else if (can_sink(a)) {
-      s.emit(compare_memory_immediate.for_type(inst.type()), address(s, Memory{a}), 0);
+      s.emit(compare_forms.mi.for_type(inst.type()), address(s, Memory{a}), 0);
     } else {
       s.emit(test_forms.rr.for_type(inst.type()), a, a);
     }

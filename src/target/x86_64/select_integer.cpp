@@ -29,6 +29,12 @@ std::optional<u32> high_bit(const Selector& s, Value value) {
   return floor_log2(s[value].bits());
 }
 
+// The upper half of a constant whose lower half is zero.
+std::optional<i32> upper_half(const Selector& s, Value value) {
+  if (s.op(value) != Op::constant || static_cast<u32>(s[value].bits()) != 0) return {};
+  return static_cast<i32>(s[value].bits() >> 32);
+}
+
 // The width of a mask that a zero-extending move can apply.
 std::optional<u32> low_mask_of(const Selector& s, Value value) {
   if (s.op(value) != Op::constant) return {};
@@ -44,6 +50,12 @@ void keep_low_bits(Selector& s, Value x, u32 bits) {
 }
 
 void same_as(Selector& s, VReg result) { s.alias(s.current(), result); }
+
+// Loads just the bytes of a wider value that start `shift` bits up.
+void load_part(Selector& s, Value pointer, u32 shift, u32 bits) {
+  const machine::Opcode load = BySize{MOVZX32rm8, MOVZX32rm16, MOV32rm}.for_type(ir::Type::integer(bits));
+  s.produce(load, address(s, pointer, shift / 8));
+}
 
 Address scaled_by(Selector& s, Value x, u32 scale_log2) { return scaled({}, s.vreg(x), scale_log2); }
 
@@ -107,8 +119,13 @@ bool select_integer(Selector& s, Value value) {
   const ir::Inst& inst = s[value];
   switch (inst.op()) {
     case Op::add:
-    case Op::ptr_add:
     case Op::bit_or:
+      if (const auto bytes = adjacent_bytes(s, value)) {
+        load_bytes(s, *bytes);
+        return true;
+      }
+      [[fallthrough]];
+    case Op::ptr_add:
       if (const auto sum = long_sum(s, value); sum && !has_carry_operand(s, inst)) {
         s.produce(is_wide(s) ? LEA64r : LEA64_32r, address(s, *sum));
         return true;

@@ -84,6 +84,8 @@ std::optional<Memory> mem(const Selector& s, Value value) {
   const ir::Inst& inst = s[value];
   const bool is_pooled = inst.op() == Op::constant && inst.type().is_float() && inst.bits() != 0;
   if (is_pooled || s.can_sink(value)) return Memory{value};
+  const bool is_pointer_cast = inst.op() == Op::bitcast && s.rule_type(value) == ir::types::i64;
+  if (is_pointer_cast && s.can_fold(value) && s.can_sink(inst[0])) return Memory{inst[0]};
   return {};
 }
 

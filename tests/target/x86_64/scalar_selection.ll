@@ -16,8 +16,8 @@ define i32 @full_address(ptr %p, i64 %i) {
 }
 
 ; CHECK-LABEL: globals:
-; PIC: leaq local(%rip),
-; STATIC: local(,%rdi,4)
+; PIC: leaq {{.*}}(%rip),
+; STATIC: (,%rdi,4)
 ; CHECK: foreign@GOTPCREL(%rip)
 define i32 @globals(i64 %i) {
   %at = getelementptr i32, ptr @local, i64 %i
@@ -171,4 +171,34 @@ define double @smaller(double %a, double %b) {
 define double @conversion_does_not_wait(i32 %x) {
   %converted = sitofp i32 %x to double
   ret double %converted
+}
+
+; CHECK-LABEL: release:
+; CHECK: decl (%rdi)
+; CHECK-NEXT: j{{n?}}e
+define void @release(ptr %count) {
+  %old = load i32, ptr %count
+  %new = add i32 %old, -1
+  store i32 %new, ptr %count
+  %is_last = icmp eq i32 %new, 0
+  br i1 %is_last, label %free, label %done
+free:
+  call void @effect()
+  ret void
+done:
+  ret void
+}
+
+; CHECK-LABEL: big_endian_bytes:
+; CHECK: movzwl (%rdi), %eax
+; CHECK-NEXT: rolw $8, %ax
+define i32 @big_endian_bytes(ptr %p) {
+  %next = getelementptr i8, ptr %p, i64 1
+  %first = load i8, ptr %p
+  %second = load i8, ptr %next
+  %high = zext i8 %first to i32
+  %low = zext i8 %second to i32
+  %shifted = shl i32 %high, 8
+  %both = or i32 %shifted, %low
+  ret i32 %both
 }

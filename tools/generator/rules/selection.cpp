@@ -20,7 +20,9 @@ class ResultWriter {
     if (result.kind != Term::Kind::list) {
       last = concat("s.alias(self, ", operand(result), ')');
     } else if (const std::string rest = arguments(result); !is_instruction(result)) {
+      // A register that the function returned would be dropped, and leave `self` undefined.
       last = concat(result.text, "(s", rest, ')');
+      append(statements_, "static_assert(std::is_void_v<decltype(", last, ")>); ");
     } else {
       last = concat("s.produce(", result.text, rest, ')');
       if (!is_floating(match_.rule->pattern.text))
