@@ -4,7 +4,7 @@
 Each seed gives two modules, callers and callees. A callee prints every bit that it was passed. A caller prints what
 came back, and some values that it kept in registers across the call. The output must be the same when Lathe compiles
 either module, at -O0 or at -O2, as when llc compiles both. A case is skipped if llc itself gets it wrong, which shows
-when it prints something else with plain C calls.
+when it crashes, or prints something else with plain C calls.
 
     abi_fuzz.py --seeds 1-200 [--target x86_64] [--keep FOLDER]
 
@@ -448,7 +448,11 @@ def check_seed(target: Target, seed: int, folder: Path, lathe: str, llc: str) ->
     modules |= {f"plain_{name}": with_plain_calls(modules[name], target) for name in ("callers", "callees")}
     for name, text in modules.items():
         (folder / f"{name}.ll").write_text(text)
-        run(llc, "-O1", *flags, folder / f"{name}.ll", "-o", folder / f"{name}.llc.o")
+        try:
+            run(llc, "-O1", *flags, folder / f"{name}.ll", "-o", folder / f"{name}.llc.o")
+        except Failure as failure:
+            print(f"seed {seed} is skipped: {str(failure).splitlines()[0]}")
+            return 0
 
     def outputs(*objects: str) -> Iterator[list[str]]:
         run(*target.linker, *(folder / name for name in (*objects, "runtime.llc.o")), "-o", folder / "program")
@@ -458,7 +462,8 @@ def check_seed(target: Target, seed: int, folder: Path, lathe: str, llc: str) ->
             yield [*result.stdout.splitlines(), f"status {result.returncode}"]
 
     plain = list(outputs("plain_callers.llc.o", "plain_callees.llc.o"))
-    expected = {i: words for i, words in enumerate(outputs("callers.llc.o", "callees.llc.o")) if words == plain[i]}
+    by_llc = enumerate(outputs("callers.llc.o", "callees.llc.o"))
+    expected = {number: words for number, words in by_llc if words == plain[number] and words[-1] == "status 0"}
     for level in ("-O0", "-O2"):
         for ours, theirs in (("callers", "callees"), ("callees", "callers")):
             run(lathe, level, "-verify-machineinstrs", *flags, folder / f"{ours}.ll", "-o", folder / f"{ours}.lathe.o")

@@ -1,11 +1,11 @@
-// A panic starts in Lathe's code, passes through a frame from GCC, and is caught in Lathe's code again.
+// A panic starts in Lathe's code, passes through the standard library's frames and one from GCC, and is caught.
 //
 // RUN: %cxx -O2 -fPIC -c %S/Inputs/call_back.cpp -o %t.gcc.o
 // DEFINE: %{level} =
-// DEFINE: %{check} = rustc -Copt-level=%{level} -Clto --crate-type=staticlib --crate-name=panics \
-// DEFINE:     --emit=llvm-bc=%t.bc %s && \
+// DEFINE: %{check} = rustc -Copt-level=%{level} --crate-type=staticlib --crate-name=panics \
+// DEFINE:     --emit=llvm-bc=%t.bc,link=%t.a %s && \
 // DEFINE:   lathe -O%{level} -relocation-model=pic -filetype=obj -verify-machineinstrs %t.bc -o %t.o && \
-// DEFINE:   %cxx %t.o %t.gcc.o -o %t && %t | FileCheck %s
+// DEFINE:   %cxx %t.o %t.gcc.o %t.a -o %t && %t | FileCheck %s
 // REDEFINE: %{level} = 0
 // RUN: %{check}
 // REDEFINE: %{level} = 2
