@@ -117,7 +117,7 @@ void Splitter::append_pieces(const Param& whole, std::span<const Type> types, Ve
   for (u32 i = 0; i < types.size(); ++i) {
     Param piece = whole;
     piece.type = types[i];
-    piece.original = whole.type;
+    if (whole.original.is_void()) piece.original = whole.type;
     piece.part = i;
     piece.part_count = types.size();
     piece.attributes &= ~Param::returned;

@@ -190,12 +190,13 @@ Pieces PieceBuilder::bitcast(const Pieces& value, Type to) {
     return from_lanes(to, lanes);
   }
   // A float stays in its register.
-  if (!has_mask && to.lanes() == 1 && is_in_registers(value) && layout.is_in_registers(with_lanes(to, 2))) {
+  const bool could_be_lane = !has_mask && to.bits() <= 64;
+  if (could_be_lane && to.lanes() == 1 && is_in_registers(value) && layout.is_in_registers(with_lanes(to, 2))) {
     const Type pair = with_lanes(to, 2);
     const Value viewed = vectors_.view(reshaped(piece_type(value), layout.piece_type(pair).element()), value.parts[0]);
     return single(to, lane(single(pair, viewed), 0));
   }
-  if (!has_mask && value.type.lanes() == 1 && layout.is_in_registers(to) &&
+  if (could_be_lane && value.type.lanes() == 1 && layout.is_in_registers(to) &&
       layout.is_in_registers(with_lanes(value.type, 2))) {
     const Type piece = layout.piece_type(to);
     const Type stored = layout.piece_type(with_lanes(value.type, 2)).element();
