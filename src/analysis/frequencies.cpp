@@ -15,7 +15,7 @@ constexpr float most_frequent = 1e15F;
 
 class Estimator {
  public:
-  Estimator(const ir::FlowGraph& graph, const Loops& loops, std::span<const float> probabilities)
+  Estimator(const ir::FlowGraph& graph, const Loops& loops, Span<const float> probabilities)
       : graph_(graph),
         loops_(loops),
         probabilities_(probabilities),
@@ -32,7 +32,7 @@ class Estimator {
 
  private:
   // Returns the flow that comes back to the first block.
-  float flow(std::span<const BlockId> blocks, LoopId region) {
+  float flow(Span<const BlockId> blocks, LoopId region) {
     for (const BlockId block : blocks) frequencies_[block] = 0;
     frequencies_[blocks[0]] = 1;
     float returned = 0;
@@ -55,14 +55,14 @@ class Estimator {
 
   const ir::FlowGraph& graph_;
   const Loops& loops_;
-  std::span<const float> probabilities_;
+  Span<const float> probabilities_;
   IdVec<LoopId, float> trips_;
   Frequencies frequencies_;
 };
 
 }  // namespace
 
-Frequencies estimate_frequencies(const ir::FlowGraph& graph, const Loops& loops, std::span<const float> probabilities) {
+Frequencies estimate_frequencies(const ir::FlowGraph& graph, const Loops& loops, Span<const float> probabilities) {
   return Estimator(graph, loops, probabilities).run();
 }
 
@@ -70,7 +70,7 @@ Frequencies estimate_frequencies(const ir::FlowGraph& graph, const Loops& loops,
   Vec<float> probabilities(graph.arena());
   probabilities.reserve(function.edge_pool.size());
   for (const BlockId block : graph.order()) {
-    const std::span<const ir::Edge> edges = function.edges(block);
+    const Span<const ir::Edge> edges = function.edges(block);
     float total = 0;
     for (const ir::Edge& edge : edges) total += static_cast<float>(edge.weight);
     for (const ir::Edge& edge : edges)

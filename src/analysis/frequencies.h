@@ -8,7 +8,7 @@ namespace lathe::analysis {
 using Frequencies = IdVec<ir::BlockId, float>;
 
 // `probabilities` has one for each edge, block after block in the graph's order.
-Frequencies estimate_frequencies(const ir::FlowGraph& graph, const Loops& loops, std::span<const float> probabilities);
+Frequencies estimate_frequencies(const ir::FlowGraph& graph, const Loops& loops, Span<const float> probabilities);
 // From the weights of the function's edges.
 Frequencies estimate_frequencies(const ir::FlowGraph& graph, const Loops& loops, const ir::Function& function);
 

@@ -26,9 +26,9 @@ class Loops {
   IdRange<LoopId> ids() const { return loops_.ids(); }
   const Loop& operator[](LoopId loop) const { return loops_[loop]; }
   // Like reverse post-order, each block comes before its successors except along back edges.
-  std::span<const ir::BlockId> order() const { return order_; }
+  Span<const ir::BlockId> order() const { return order_; }
   u32 position(ir::BlockId block) const { return nodes_[block].position; }
-  std::span<const ir::BlockId> blocks(LoopId loop) const { return order_[loops_[loop].blocks]; }
+  Span<const ir::BlockId> blocks(LoopId loop) const { return order_[loops_[loop].blocks]; }
 
   LoopId innermost(ir::BlockId block) const { return nodes_[block].loop; }
   u32 depth(ir::BlockId block) const { return innermost(block) ? loops_[innermost(block)].depth : 0; }

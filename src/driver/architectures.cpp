@@ -28,7 +28,7 @@ void check_system(std::string_view triple) {
 
 }  // namespace
 
-std::span<const machine::Architecture* const> architectures() { return all; }
+Span<const machine::Architecture* const> architectures() { return all; }
 
 const machine::Architecture& find_architecture(std::string_view triple, std::string_view name) {
   check_system(triple);

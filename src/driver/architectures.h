@@ -6,7 +6,7 @@
 namespace lathe::driver {
 
 // The first serves a module that has no triple.
-std::span<const machine::Architecture* const> architectures();
+Span<const machine::Architecture* const> architectures();
 
 // Either may be empty; `name` overrides the triple's own. Refuses, by name, what Lathe cannot write.
 const machine::Architecture& find_architecture(std::string_view triple, std::string_view name);

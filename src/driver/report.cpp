@@ -36,7 +36,7 @@ void Report::add(const Report& other) {
   for (const auto& [counter, name] : counters) statistics.*counter += other.statistics.*counter;
 }
 
-std::string Report::describe_times(std::span<const std::string_view> pass_names) const {
+std::string Report::describe_times(Span<const std::string_view> pass_names) const {
   const double total =
       std::accumulate(pass_seconds, std::end(pass_seconds), open_seconds + join_seconds + output_seconds);
   std::string text = "    CPU ms   share  pass\n";

@@ -1,11 +1,11 @@
 // The figures behind -time-passes and -stats. Each thread keeps its own, and they are added at the end.
 #pragma once
 
-#include <span>
 #include <string>
 #include <string_view>
 
 #include "support/basics.h"
+#include "support/span.h"
 
 namespace lathe::driver {
 
@@ -26,7 +26,7 @@ struct Report {
   static constexpr u32 most_passes = 48;
 
   void add(const Report& other);
-  std::string describe_times(std::span<const std::string_view> pass_names) const;
+  std::string describe_times(Span<const std::string_view> pass_names) const;
   std::string describe_statistics() const;
 
   double open_seconds = 0;

@@ -25,7 +25,7 @@ void check_open(const TemporaryFile& file) {
 
 }  // namespace
 
-SystemAssembler::SystemAssembler(std::span<const char* const> command, std::string reason)
+SystemAssembler::SystemAssembler(Span<const char* const> command, std::string reason)
     : command_(command), reason_(std::move(reason)), source_(temporary_prefix()) {
   check_open(source_);
 }

@@ -1,16 +1,15 @@
 // Hands a module to the system's assembler, for the sake of inline assembly that Lathe's own does not know.
 #pragma once
 
-#include <span>
-
 #include "driver/files.h"
+#include "support/span.h"
 
 namespace lathe::driver {
 
 class SystemAssembler {
  public:
   // `reason` says what it is needed for, should it be missing.
-  SystemAssembler(std::span<const char* const> command, std::string reason);
+  SystemAssembler(Span<const char* const> command, std::string reason);
 
   emit::Output& source() { return source_; }
   // Assembles what was written to `source`. Fails with the assembler's own messages.
@@ -19,7 +18,7 @@ class SystemAssembler {
  private:
   int wait_for_command(const TemporaryFile& object, const TemporaryFile& messages);
 
-  std::span<const char* const> command_;
+  Span<const char* const> command_;
   std::string reason_;
   TemporaryFile source_;
 };

@@ -12,7 +12,7 @@
 namespace lathe::driver {
 namespace {
 
-u64 sum(std::span<const u64> sizes) { return std::accumulate(sizes.begin(), sizes.end(), u64{0}); }
+u64 sum(Span<const u64> sizes) { return std::accumulate(sizes.begin(), sizes.end(), u64{0}); }
 
 u32 available_cores() {
   cpu_set_t cores;
@@ -23,7 +23,7 @@ class Queue {
  public:
   // A large job that started last would leave the other threads idle, so those go first. The rest keep their order,
   // which is that of the input in memory.
-  Queue(Jobs& jobs, std::span<const u64> sizes, u32 threads) : jobs_(jobs), order_(sizes.size()) {
+  Queue(Jobs& jobs, Span<const u64> sizes, u32 threads) : jobs_(jobs), order_(sizes.size()) {
     constexpr u64 parts_for_each_thread = 64;
     const u64 large = sum(sizes) / (threads * parts_for_each_thread);
     std::iota(order_.begin(), order_.end(), 0);
@@ -77,13 +77,13 @@ bool start(Queue::Worker& worker) {
 
 }  // namespace
 
-u32 useful_threads(std::span<const u64> sizes, u32 limit) {
+u32 useful_threads(Span<const u64> sizes, u32 limit) {
   constexpr u64 bytes_for_each_thread = 32 << 10;  // A millisecond or two of work, which repays a thread's start.
   const u64 worthwhile = std::min<u64>(sum(sizes) / bytes_for_each_thread, sizes.size());
   return worthwhile <= 1 ? 1 : std::min<u64>(worthwhile, limit ? limit : available_cores());
 }
 
-void run_jobs(Jobs& jobs, std::span<const u64> sizes, u32 threads) {
+void run_jobs(Jobs& jobs, Span<const u64> sizes, u32 threads) {
   if (threads == 1) {
     for (u32 job = 0; job < sizes.size(); ++job) jobs.run(job, 0);
     return;

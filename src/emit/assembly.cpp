@@ -34,7 +34,7 @@ std::string_view section_type_name(u32 type) {
   }
 }
 
-bool is_text(std::span<const u8> bytes) {
+bool is_text(Span<const u8> bytes) {
   const auto is_printable = [](u8 byte) { return (byte >= ' ' && byte <= '~') || byte == '\n'; };
   return static_cast<size_t>(std::ranges::count_if(bytes, is_printable)) * 4 > bytes.size() * 3;
 }
@@ -249,7 +249,7 @@ class AssemblyWriter {
   }
 
   // Returns how many of the bytes fitted.
-  size_t write_line(std::span<const u8> bytes) {
+  size_t write_line(Span<const u8> bytes) {
     constexpr size_t characters_in_line = 80;
     constexpr size_t numbers_in_line = 16;
     bytes = bytes.first(std::min(bytes.size(), characters_in_line));

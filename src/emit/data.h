@@ -14,8 +14,8 @@ using Position = u32;
 
 // Finished data. An Object takes it over, and rewrites its fixups in place.
 struct Chunk {
-  std::span<u8> bytes;
-  std::span<Fixup> fixups;  // Sorted by offset.
+  Span<u8> bytes;
+  Span<Fixup> fixups;  // Sorted by offset.
 };
 
 inline void store_integer(u8* out, u64 value, u32 size, bool is_big_endian) {
@@ -60,7 +60,7 @@ class Data {
 
   Chunk chunk() { return {bytes, fixups}; }
   // For data that must outlive its arena.
-  Chunk copy_to(Arena& arena) { return {arena.copy(std::span(bytes)), arena.copy(std::span(fixups))}; }
+  Chunk copy_to(Arena& arena) { return {arena.copy(Span(bytes)), arena.copy(Span(fixups))}; }
 
   Vec<u8> bytes;
   Vec<Fixup> fixups;

@@ -100,7 +100,7 @@ class ExceptionTable {
 
 }  // namespace
 
-void make_exception_table(Data& out, const ir::Function& function, std::span<const CallSite> sites) {
+void make_exception_table(Data& out, const ir::Function& function, Span<const CallSite> sites) {
   ExceptionTable table(function, out.format);
   for (const CallSite& site : sites) table.add_site(site);
   table.write(out);

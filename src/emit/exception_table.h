@@ -15,6 +15,6 @@ struct CallSite {
 };
 
 // The sites are in order.
-void make_exception_table(Data& out, const ir::Function& function, std::span<const CallSite> sites);
+void make_exception_table(Data& out, const ir::Function& function, Span<const CallSite> sites);
 
 }  // namespace lathe::emit

@@ -14,7 +14,7 @@ struct FunctionRecord;
 }
 
 struct PoolConstant {
-  std::span<const u8> bytes;  // In the target's byte order.
+  Span<const u8> bytes;  // In the target's byte order.
   u32 alignment;
 };
 
@@ -35,11 +35,11 @@ struct Fragment {
   u8 align_log2 = 0;
   Position end = 0;
   Chunk code;  // In assembly: the text between the function's label and its `.size`, and no fixups.
-  std::span<const std::string_view> externals;
-  std::span<const PoolConstant> constants;
+  Span<const std::string_view> externals;
+  Span<const PoolConstant> constants;
   // A position-independent table holds 32-bit offsets from its start, and any other holds addresses.
-  std::span<const std::span<const Position>> jump_tables;
-  std::span<const LabelDefinition> labels;
+  Span<const Span<const Position>> jump_tables;
+  Span<const LabelDefinition> labels;
   Chunk frame_description;  // The function's entry in .eh_frame. Assembly has directives in its place.
   Chunk exception_table;
   dwarf::FunctionRecord* debug = nullptr;

@@ -89,7 +89,7 @@ Chunk make_common_entry(Arena& arena, const Format& format, ir::GlobalId persona
   return out.chunk();
 }
 
-void describe_frame(Data& out, std::span<const FrameRule> rules, Position end, bool has_exception_table) {
+void describe_frame(Data& out, Span<const FrameRule> rules, Position end, bool has_exception_table) {
   out.integer(0, length_size);
   out.integer(0, 4);  // See link_to_common_entry.
   out.field(relative, 4, {SymbolKind::position, 0});

@@ -30,7 +30,7 @@ struct FrameRule {
 
 // What the descriptions of all functions with one personality share. The personality may be none.
 Chunk make_common_entry(Arena& arena, const Format& format, ir::GlobalId personality);
-void describe_frame(Data& out, std::span<const FrameRule> rules, Position end, bool has_exception_table);
+void describe_frame(Data& out, Span<const FrameRule> rules, Position end, bool has_exception_table);
 // `distance` is how far the description stands after its common entry.
 void link_to_common_entry(const Chunk& description, u64 distance, const Format& format);
 

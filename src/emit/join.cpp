@@ -21,7 +21,7 @@ class Joiner {
  public:
   explicit Joiner(Object& object) : object_(object), module_(object.module), format_(object.format) {}
 
-  void run(std::span<const Fragment> fragments) {
+  void run(Span<const Fragment> fragments) {
     for (const Fragment& fragment : fragments) place_function(fragment);
     for (const GlobalId id : module_.global_ids())
       if (module_[id].kind == GlobalKind::variable && module_[id].is_emitted()) place_variable(id);
@@ -94,7 +94,7 @@ class Joiner {
     Fixup* fixup = object_.arena.allocate<Fixup>(initializer.addresses.size());
     auto run = initializer.bytes.begin();
     Piece* open = nullptr;
-    const auto start_piece = [&](u64 offset, std::span<const u8> bytes) {
+    const auto start_piece = [&](u64 offset, Span<const u8> bytes) {
       object_.add_piece(section, {nullptr, start + offset, bytes, {fixup, size_t{0}}});
       open = object_[section].last;
     };
@@ -201,7 +201,7 @@ class Joiner {
     return shared;
   }
 
-  SymbolId add_jump_table(GlobalId function, u32 index, SectionId section, std::span<const Position> targets) {
+  SymbolId add_jump_table(GlobalId function, u32 index, SectionId section, Span<const Position> targets) {
     const bool is_relative = format_.relocation_model == RelocationModel::pic;
     const u32 entry_size = is_relative ? 4 : format_.machine.pointer_size;
     Data table(object_.arena, format_);
@@ -305,6 +305,6 @@ class Joiner {
 
 }  // namespace
 
-void join(Object& object, std::span<const Fragment> fragments) { Joiner(object).run(fragments); }
+void join(Object& object, Span<const Fragment> fragments) { Joiner(object).run(fragments); }
 
 }  // namespace lathe::emit

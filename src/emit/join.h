@@ -6,6 +6,6 @@
 namespace lathe::emit {
 
 // The fragments are those of all the emitted functions, in module order.
-void join(Object& object, std::span<const Fragment> fragments);
+void join(Object& object, Span<const Fragment> fragments);
 
 }  // namespace lathe::emit

@@ -32,10 +32,10 @@ inline constexpr u32 exclude = 0x80000000;
 struct Piece {
   Piece* next = nullptr;
   u64 offset = 0;
-  std::span<const u8> bytes;
+  Span<const u8> bytes;
   // Their fields may lie beyond the bytes, up to the next piece. Their symbols are `numbered` or `section`, or in
   // assembly also a `position` of `function`.
-  std::span<Fixup> fixups;
+  Span<Fixup> fixups;
   ir::GlobalId function;
   SymbolId minus;  // If set, its address is taken from the value of the one fixup.
 };

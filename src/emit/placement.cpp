@@ -80,7 +80,7 @@ u32 string_character_size(const ir::Global& global, const ir::TypeTable& types) 
   const u64 length = global.size - size;
   const auto runs = global.initializer.bytes;
   if (runs.size() > 1 || (runs.size() == 1 && runs[0].offset != 0)) return 0;
-  const std::span<const u8> bytes = runs.empty() ? std::span<const u8>() : runs[0].data;
+  const Span<const u8> bytes = runs.empty() ? Span<const u8>() : runs[0].data;
   if (bytes.size() < length || !std::ranges::all_of(bytes.subspan(length), is_zero)) return 0;
   if (size == 1) return length == 0 || !std::memchr(bytes.data(), 0, length);
   for (u64 at = 0; at < length; at += size)

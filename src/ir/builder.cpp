@@ -67,7 +67,7 @@ Value Builder::signed_constant(Type type, i64 value) {
   return type.is_vector() ? build_vector(type, Vec<Value>(function_.arena(), type.lanes(), lane)) : lane;
 }
 
-Value Builder::wide_constant(Type type, std::span<const u64> words) {
+Value Builder::wide_constant(Type type, Span<const u64> words) {
   if (type.bits() <= 64) return constant(type, words.empty() ? 0 : words[0]);
   Vec<u64>& pool = function_.tables().words;
   const u32 start = pool.size();
@@ -108,7 +108,7 @@ Value Builder::build_vector(Type type, Values lanes) {
   return add_list(is_constant ? Op::vector_constant : Op::build_vector, type, lanes);
 }
 
-Value Builder::shuffle(Value a, Value b, std::span<const i32> mask) {
+Value Builder::shuffle(Value a, Value b, Span<const i32> mask) {
   return add(
       {Op::shuffle, Type::vector(type(a).element(), mask.size()), a, b, function_.tables().masks.append(mask).start});
 }
@@ -116,14 +116,14 @@ Value Builder::shuffle(Value a, Value b, std::span<const i32> mask) {
 Value Builder::call(Op op, const Call& details, Values operands) {
   Vec<Call>& calls = function_.tables().calls;
   calls.push_back(details);
-  const std::span<const Param> results = details.signature.results;
+  const Span<const Param> results = details.signature.results;
   const Type type = results.empty() ? types::none : results.size() == 1 ? results[0].type : types::results;
   const Value value = append(Inst::with_list(op, type, function_.lists.append(operands), calls.size() - 1));
   if (results.size() > 1) add_results(results);
   return value;
 }
 
-void Builder::add_results(std::span<const Param> results) {
+void Builder::add_results(Span<const Param> results) {
   for (u32 i = 0; i < results.size(); ++i) append({Op::result, results[i].type, {}, {}, i});
 }
 
@@ -151,7 +151,7 @@ Value Builder::number(const Inst& inst) {
 }
 
 void Builder::grow_numbering() {
-  const std::span<const Value> entries = numbered_;
+  const Span<const Value> entries = numbered_;
   numbered_ = Vec<Value>(function_.arena(), std::max<u32>(128, numbered_.size() * 4));
   const u32 mask = numbered_.size() - 1;
   for (const Value value : entries) {

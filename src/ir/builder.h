@@ -13,7 +13,7 @@ namespace lathe::ir {
 class Builder {
  public:
   enum class Mode : u8 { verbatim, optimize };
-  using Values = std::span<const Value>;
+  using Values = Span<const Value>;
 
   // Sees each instruction that `add` is about to append, and may build something else in its place.
   class Filter {
@@ -41,7 +41,7 @@ class Builder {
     return {target, weight, function_.lists.append(arguments).start};
   }
   // Gives the current block its edges. It comes just before the terminator.
-  void set_edges(std::span<const Edge> edges) { function_.blocks[block_].edges = function_.edge_pool.append(edges); }
+  void set_edges(Span<const Edge> edges) { function_.blocks[block_].edges = function_.edge_pool.append(edges); }
   void br(const Edge& to);
   void cond_br(Value condition, const Edge& if_true, const Edge& if_false);
 
@@ -51,7 +51,7 @@ class Builder {
   Value constant(Type type, u64 bits);
   Value signed_constant(Type type, i64 value);
   // A scalar of any width, low word first. Missing words are zero.
-  Value wide_constant(Type type, std::span<const u64> words);
+  Value wide_constant(Type type, Span<const u64> words);
   Value zero(Type type) { return type.is_aggregate() ? add({Op::zero_aggregate, type}) : constant(type, 0); }
   Value undef(Type type) { return add({Op::undef, type}); }
   Value global_address(Type type, GlobalId global, i64 offset = 0) {
@@ -94,7 +94,7 @@ class Builder {
   Value extract_lane(Value vector, u32 lane) {
     return add({Op::extract_lane, type(vector).element(), vector, constant(types::i32, lane)});
   }
-  Value shuffle(Value a, Value b, std::span<const i32> mask);
+  Value shuffle(Value a, Value b, Span<const i32> mask);
 
   // A call, invoke, inline_asm or asm_br. With several results it has type `results`, and is followed by them.
   Value call(Op op, const Call& details, Values operands);
@@ -102,7 +102,7 @@ class Builder {
   Value result(Value call, u32 index) const {
     return type(call) == types::results ? Value(call.index + 1 + index) : call;
   }
-  void add_results(std::span<const Param> results);
+  void add_results(Span<const Param> results);
 
   // Replaces placeholders. Fails if one was never resolved.
   void finish();

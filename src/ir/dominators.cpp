@@ -71,7 +71,7 @@ void Dominators::find_parents(const FlowGraph& graph) {
 }
 
 void Dominators::number(const FlowGraph& graph) {
-  const std::span<const BlockId> order = graph.order();
+  const Span<const BlockId> order = graph.order();
   // Children come after their parent in `order`. Each first notes its offset within the parent's subtree.
   for (u32 i = order.size() - 1; i > 0; --i) {
     Node& node = nodes_[order[i]];

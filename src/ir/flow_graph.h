@@ -24,15 +24,15 @@ class FlowGraph {
 
   Arena& arena() const { return *arena_; }
   u32 block_count() const { return nodes_.size(); }
-  std::span<const BlockId> order() const { return order_; }  // Reverse post-order.
+  Span<const BlockId> order() const { return order_; }  // Reverse post-order.
   u32 position(BlockId block) const { return nodes_[block].position; }
   bool is_reachable(BlockId block) const { return position(block) != unreachable; }
   bool has_cycle() const { return has_cycle_; }
-  std::span<const BlockId> successors(BlockId block) const { return neighbours_[nodes_[block].successors]; }
+  Span<const BlockId> successors(BlockId block) const { return neighbours_[nodes_[block].successors]; }
   // Edges are numbered block after block, in `order`.
   u32 first_edge(BlockId block) const { return nodes_[block].successors.start; }
   // In reverse post-order, and then in the order of their edges.
-  std::span<const BlockId> predecessors(BlockId block) const { return neighbours_[nodes_[block].predecessors]; }
+  Span<const BlockId> predecessors(BlockId block) const { return neighbours_[nodes_[block].predecessors]; }
 
  private:
   static constexpr u32 unreachable = ~0U;

@@ -9,7 +9,6 @@
 // Values have use counts, not use lists. A pass that inserts instructions rebuilds the function: see rewriter.h.
 #pragma once
 
-#include <span>
 #include <string_view>
 
 #include "ir/module.h"
@@ -117,10 +116,10 @@ struct Call {
 struct LandingPad {
   struct Clause {
     bool is_filter;
-    std::span<const GlobalId> types;  // A catch has one, and `none` catches all.
+    Span<const GlobalId> types;  // A catch has one, and `none` catches all.
   };
 
-  std::span<const Clause> clauses;
+  Span<const Clause> clauses;
   bool is_cleanup;
 };
 
@@ -135,7 +134,7 @@ struct Variable {
 
   MetadataId entity;
   MetadataId inlined_at;
-  std::span<const u64> expression;  // Applies to the address.
+  Span<const u64> expression;  // Applies to the address.
   Anchor anchor;
   u32 index;
 };
@@ -211,13 +210,13 @@ class Function {
   Inst& operator[](Value value) { return insts[value]; }
   Op op(Value value) const { return insts[value].op(); }
   Type type(Value value) const { return insts[value].type(); }
-  std::span<const Value> operands(const Inst& inst) const {
-    return inst.has_list() ? lists[inst.list()] : std::span<const Value>(inst.words_, info(inst.op()).operands);
+  Span<const Value> operands(const Inst& inst) const {
+    return inst.has_list() ? lists[inst.list()] : Span<const Value>(inst.words_, info(inst.op()).operands);
   }
-  std::span<Value> operands(Inst& inst) {
-    return inst.has_list() ? lists[inst.list()] : std::span<Value>(inst.words_, info(inst.op()).operands);
+  Span<Value> operands(Inst& inst) {
+    return inst.has_list() ? lists[inst.list()] : Span<Value>(inst.words_, info(inst.op()).operands);
   }
-  std::span<const Value> operands(Value value) const { return operands(insts[value]); }
+  Span<const Value> operands(Value value) const { return operands(insts[value]); }
   bool is_constant(Value value, u64 bits) const { return op(value) == Op::constant && insts[value].bits() == bits; }
   // Whether the instruction must run even if nothing uses its value.
   bool has_effect(const Inst& inst) const {
@@ -226,24 +225,22 @@ class Function {
   }
 
   const Call& call(const Inst& inst) const { return tables_->calls[inst.payload()]; }
-  std::span<const u64> wide_words(const Inst& inst) const {
+  Span<const u64> wide_words(const Inst& inst) const {
     return tables_->words[Slice{inst.payload(), (inst.type().bits() + 63) / 64}];
   }
-  std::span<const i32> mask(const Inst& inst) const {
-    return tables_->masks[Slice{inst.payload(), inst.type().lanes()}];
-  }
+  Span<const i32> mask(const Inst& inst) const { return tables_->masks[Slice{inst.payload(), inst.type().lanes()}]; }
 
   BlockId entry() const { return order[0]; }
   u32 block_count() const { return blocks.size(); }
   IdRange<Value> phis(BlockId id) const { return {blocks[id].first, blocks[id].first + blocks[id].phi_count}; }
   Body body(BlockId id) const { return {*this, blocks[id]}; }
   Value terminator(BlockId id) const { return blocks[id].terminator; }
-  std::span<const Edge> edges(BlockId id) const { return edge_pool[blocks[id].edges]; }
-  std::span<Edge> edges(BlockId id) { return edge_pool[blocks[id].edges]; }
-  std::span<const Value> arguments(const Edge& edge) const {
+  Span<const Edge> edges(BlockId id) const { return edge_pool[blocks[id].edges]; }
+  Span<Edge> edges(BlockId id) { return edge_pool[blocks[id].edges]; }
+  Span<const Value> arguments(const Edge& edge) const {
     return lists[Slice{edge.arguments, blocks[edge.target].phi_count}];
   }
-  std::span<Value> arguments(const Edge& edge) { return lists[Slice{edge.arguments, blocks[edge.target].phi_count}]; }
+  Span<Value> arguments(const Edge& edge) { return lists[Slice{edge.arguments, blocks[edge.target].phi_count}]; }
 
   Signature signature;  // The global's, until the legaliser splits it.
   IdVec<Value, Inst> insts;

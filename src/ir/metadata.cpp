@@ -14,7 +14,7 @@ MetadataId Metadata::true_scope(MetadataId scope) const {
   return scope;
 }
 
-std::span<const MetadataId> Metadata::children(MetadataId scope) const {
+Span<const MetadataId> Metadata::children(MetadataId scope) const {
   if (scope.index >= size()) return {};
   return {children_.data() + first_child_[scope.index], children_.data() + first_child_[scope.index + 1]};
 }

@@ -7,7 +7,6 @@
 // or of another kind. So faulty metadata describes less, and whatever follows links must limit how far it goes.
 #pragma once
 
-#include <span>
 #include <string_view>
 #include <vector>
 
@@ -139,12 +138,12 @@ class Metadata {
     return kind(id) >= MetadataKind::file ? *static_cast<const Entity*>(nodes_[id.index].data) : no_entity;
   }
   std::string_view string(MetadataId id) const {
-    const std::span<const char> text = contents<char>(id, MetadataKind::string);
+    const Span<const char> text = contents<char>(id, MetadataKind::string);
     return {text.data(), text.size()};
   }
-  std::span<const MetadataId> list(MetadataId id) const { return contents<MetadataId>(id, MetadataKind::list); }
+  Span<const MetadataId> list(MetadataId id) const { return contents<MetadataId>(id, MetadataKind::list); }
   // DWARF's operations and LLVM's own, each followed by its operands.
-  std::span<const u64> expression(MetadataId id) const { return contents<u64>(id, MetadataKind::expression); }
+  Span<const u64> expression(MetadataId id) const { return contents<u64>(id, MetadataKind::expression); }
   // These three may give null.
   const Number* number(MetadataId id) const { return contents<Number>(id, MetadataKind::number).data(); }
   const Location* location(MetadataId id) const { return contents<Location>(id, MetadataKind::location).data(); }
@@ -157,7 +156,7 @@ class Metadata {
   // The class or local scope whose description holds this entity's, if any.
   MetadataId owner(const Entity& entity) const;
   // What is declared in a class, subprogram or block, in order of id. A class's `elements` may repeat some.
-  std::span<const MetadataId> children(MetadataId scope) const;
+  Span<const MetadataId> children(MetadataId scope) const;
 
   // For readers, which add a node, define it then or later, and at last call `finish`.
   MetadataId add() {
@@ -173,11 +172,11 @@ class Metadata {
   void define_number(MetadataId id, const Number& number) { define(id, MetadataKind::number, arena.make(number), 1); }
   void define_location(MetadataId id, const Location& at) { define(id, MetadataKind::location, arena.make(at), 1); }
   void define_local_value(MetadataId id, u32 value) { define(id, MetadataKind::local_value, nullptr, value); }
-  void define_expression(MetadataId id, std::span<const u64> operations) {
+  void define_expression(MetadataId id, Span<const u64> operations) {
     define(id, MetadataKind::expression, arena.copy(operations).data(), operations.size());
   }
   // These two return what the reader is to fill in.
-  std::span<MetadataId> define_list(MetadataId id, u32 count) {
+  Span<MetadataId> define_list(MetadataId id, u32 count) {
     MetadataId* members = arena.allocate<MetadataId>(count);
     define(id, MetadataKind::list, members, count);
     return {members, count};
@@ -207,7 +206,7 @@ class Metadata {
     nodes_[id.index] = {kind, static_cast<u32>(count), data};
   }
   template <typename T>
-  std::span<const T> contents(MetadataId id, MetadataKind expected) const {
+  Span<const T> contents(MetadataId id, MetadataKind expected) const {
     if (kind(id) != expected) return {};
     return {static_cast<const T*>(nodes_[id.index].data), nodes_[id.index].count};
   }

@@ -46,7 +46,7 @@ enum class StackProtector : u8 { none, basic, strong, required };
 struct Initializer {
   struct Bytes {
     u64 offset;
-    std::span<const u8> data;  // In the target's byte order.
+    Span<const u8> data;  // In the target's byte order.
   };
   // `size` bytes that hold `symbol + addend`, less the address of `minus` if there is one. No Bytes overlap them.
   struct Address {
@@ -57,8 +57,8 @@ struct Initializer {
     i64 addend;
   };
 
-  std::span<const Bytes> bytes;        // Sorted by offset.
-  std::span<const Address> addresses;  // Sorted by offset.
+  Span<const Bytes> bytes;        // Sorted by offset.
+  Span<const Address> addresses;  // Sorted by offset.
 };
 
 // Of a function, or of a call together with its callee.

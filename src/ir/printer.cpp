@@ -49,7 +49,7 @@ class FunctionPrinter {
   // The first edge to a block from the one being printed, and what it gave to each phi.
   struct Arrival {
     BlockId source;
-    std::span<const Value> arguments;
+    Span<const Value> arguments;
     std::vector<std::string> names;
   };
 
@@ -90,7 +90,7 @@ class FunctionPrinter {
   bool needs_own_block(BlockId block, const Edge& edge) const {
     const Value terminator = function_.terminator(block);
     if (function_.op(terminator) == Op::indirect_br) return false;  // Its edges to one block are all the same edge.
-    const std::span<const Value> arguments = function_.arguments(edge);
+    const Span<const Value> arguments = function_.arguments(edge);
     const Arrival& first = arrivals_[edge.target.index];
     if (first.source == block) return !std::ranges::equal(arguments, first.arguments);
     return std::ranges::any_of(arguments, [&](Value argument) {
@@ -126,14 +126,14 @@ class FunctionPrinter {
     text() += detours;
   }
 
-  static std::string join(std::span<const std::string> labels) {
+  static std::string join(Span<const std::string> labels) {
     std::string list;
     for (const std::string& label : labels) add_item(list, label);
     return list;
   }
 
-  std::string spell_terminator(Value value, std::span<const std::string> labels) {
-    const std::span<const Value> operands = function_.operands(value);
+  std::string spell_terminator(Value value, Span<const std::string> labels) {
+    const Span<const Value> operands = function_.operands(value);
     switch (function_.op(value)) {
       case Op::br: return "br " + labels[0];
       case Op::cond_br: return concat("br ", values_.typed(operands[0]), ", ", join(labels));
@@ -151,8 +151,8 @@ class FunctionPrinter {
   }
 
   // A table's index is known to be in range, so its first entry can serve as the default.
-  std::string spell_switch(Value value, std::span<const std::string> labels) {
-    const std::span<const Value> operands = function_.operands(value);
+  std::string spell_switch(Value value, Span<const std::string> labels) {
+    const Span<const Value> operands = function_.operands(value);
     const bool is_table = function_.op(value) == Op::table_br;
     std::string spelled = concat("switch ", values_.typed(operands[0]), ", ", labels[0], " [\n");
     for (u32 index = 1; index < labels.size(); ++index)
@@ -163,7 +163,7 @@ class FunctionPrinter {
   }
 
   std::string weights(BlockId block) const {
-    const std::span<const Edge> edges = function_.edges(block);
+    const Span<const Edge> edges = function_.edges(block);
     if (edges.size() < 2 || std::ranges::none_of(edges, &Edge::weight)) return "";
     std::string list = R"(, !prof !{!"branch_weights")";
     for (const Edge& edge : edges) append(list, ", i32 ", edge.weight);

@@ -25,6 +25,6 @@ struct PrintedFunction {
 PrintedFunction print_function(const Function& function);
 
 // The whole module, with these bodies in this order. A function that has none among them becomes a declaration.
-std::string print_module(const Module& module, std::span<const PrintedFunction> bodies);
+std::string print_module(const Module& module, Span<const PrintedFunction> bodies);
 
 }  // namespace lathe::ir

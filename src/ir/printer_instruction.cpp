@@ -32,7 +32,7 @@ std::string scalar_constant(Type type, u64 bits) {
   }
 }
 
-std::string wide_constant(Type type, std::span<const u64> words) {
+std::string wide_constant(Type type, Span<const u64> words) {
   if (type == types::f80) return concat("0xK", hex(words[1], 4), hex(words[0], 16));
   if (type.is_float()) return concat(type == types::f128 ? "0xL" : "0xM", hex(words[0], 16), hex(words[1], 16));
   while (words.size() > 1 && words.back() == 0) words = words.first(words.size() - 1);
@@ -404,7 +404,7 @@ std::string InstructionPrinter::spell_math(Value value) {
   using enum MathFunction;
   const Inst& inst = function_[value];
   const auto routine = static_cast<MathFunction>(inst.payload() & 255);
-  const std::span<const Value> operands = function_.operands(inst);
+  const Span<const Value> operands = function_.operands(inst);
   const Type type = function_.type(operands[0]);
   const std::string_view base = to_string(routine);
   switch (routine) {
@@ -434,7 +434,7 @@ std::string InstructionPrinter::spell_mask(Value value) {
   return concat('<', inst.type().lanes(), " x i32> <", lanes, '>');
 }
 
-std::string InstructionPrinter::pack(const std::string& type, std::span<const Value> members) {
+std::string InstructionPrinter::pack(const std::string& type, Span<const Value> members) {
   std::string whole = "undef";
   for (u32 index = 0; index < members.size(); ++index)
     whole = temporary("insertvalue ", type, ' ', whole, ", ", typed(members[index]), ", ", index);
@@ -442,7 +442,7 @@ std::string InstructionPrinter::pack(const std::string& type, std::span<const Va
 }
 
 std::string InstructionPrinter::build(Value value) {
-  const std::span<const Value> parts = function_.operands(value);
+  const Span<const Value> parts = function_.operands(value);
   const std::string type = type_of(value);
   if (parts.empty()) return concat("freeze ", type, " zeroinitializer");
   const u32 last = parts.size() - 1;
@@ -484,7 +484,7 @@ std::string InstructionPrinter::exchange(Access access, Type type, const std::st
 }
 
 std::string InstructionPrinter::exchange_pair(Value value) {
-  const std::span<const Value> in = function_.operands(value);
+  const Span<const Value> in = function_.operands(value);
   const Type word = function_.type(in[1]);
   const Type wide = Type::integer(word.bits() * 2);
   std::string operands = typed(in[0]);
@@ -505,7 +505,7 @@ std::string InstructionPrinter::exchange_pair(Value value) {
 std::string InstructionPrinter::block_operation(Value value) {
   const Inst& inst = function_[value];
   const Access access = inst.access();
-  const std::span<const Value> operands = function_.operands(inst);
+  const Span<const Value> operands = function_.operands(inst);
   Arguments list = arguments(value);
   list[0].attributes = concat(" align ", access.alignment());
   list.push_back({"i1", access.is_volatile ? "true" : "false"});
@@ -519,7 +519,7 @@ std::string InstructionPrinter::block_operation(Value value) {
 
 std::string InstructionPrinter::masked(Value value, std::string_view base, u32 address_index) {
   const Inst& inst = function_[value];
-  const std::span<const Value> operands = function_.operands(inst);
+  const Span<const Value> operands = function_.operands(inst);
   const Type data = address_index == 0 ? inst.type() : function_.type(operands[0]);
   Arguments list = arguments(value);
   list[address_index].attributes = concat(" align ", inst.access().alignment());
@@ -598,7 +598,7 @@ std::string InstructionPrinter::spell_call(Value value) {
   const Inst& inst = function_[value];
   const Call& details = function_.call(inst);
   const Signature& signature = details.signature;
-  const std::span<const Value> operands = function_.operands(inst);
+  const Span<const Value> operands = function_.operands(inst);
   const std::vector<bool> indirect = indirect_arguments(details.assembly ? details.assembly->constraints : "");
 
   std::string list;

@@ -25,7 +25,7 @@ class InstructionPrinter {
   // Of a call, invoke, inline_asm or asm_br: all but the destinations.
   std::string spell_call(Value value);
   // Gathers several values in a struct, and returns its type and name.
-  std::string pack(const std::string& type, std::span<const Value> members);
+  std::string pack(const std::string& type, Span<const Value> members);
 
   std::string type_of(Value value) const;
   // The instruction that an Op::result belongs to.

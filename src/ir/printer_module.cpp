@@ -16,7 +16,7 @@ using namespace syntax;
 
 class ModulePrinter {
  public:
-  ModulePrinter(const Module& module, std::span<const PrintedFunction> bodies)
+  ModulePrinter(const Module& module, Span<const PrintedFunction> bodies)
       : module_(module), bodies_(bodies), has_body_(module.globals.size()), label_blocks_(module.globals.size()) {
     for (const PrintedFunction& body : bodies) {
       has_body_[body.id.index] = true;
@@ -103,7 +103,7 @@ class ModulePrinter {
     auto pad_to = [&](u64 offset) {
       if (offset > end) add(byte_array(offset - end), "zeroinitializer", offset - end);
     };
-    std::span<const Initializer::Bytes> bytes = global.initializer.bytes;
+    Span<const Initializer::Bytes> bytes = global.initializer.bytes;
     auto add_bytes_before = [&](u64 limit) {
       for (; !bytes.empty() && bytes[0].offset < limit; bytes = bytes.subspan(1)) {
         const std::string_view data(reinterpret_cast<const char*>(bytes[0].data.data()), bytes[0].data.size());
@@ -140,7 +140,7 @@ class ModulePrinter {
     }
   }
 
-  void print_structors(std::string_view name, std::span<const Structor> structors) {
+  void print_structors(std::string_view name, Span<const Structor> structors) {
     constexpr std::string_view type = "{ i32, ptr, ptr }";
     if (structors.empty()) return;
     std::string list;
@@ -180,7 +180,7 @@ class ModulePrinter {
   }
 
   const Module& module_;
-  std::span<const PrintedFunction> bodies_;
+  Span<const PrintedFunction> bodies_;
   std::vector<bool> has_body_;
   std::vector<std::string_view> label_blocks_;
   std::string text_;
@@ -188,7 +188,7 @@ class ModulePrinter {
 
 }  // namespace
 
-std::string print_module(const Module& module, std::span<const PrintedFunction> bodies) {
+std::string print_module(const Module& module, Span<const PrintedFunction> bodies) {
   return ModulePrinter(module, bodies).print();
 }
 

@@ -17,7 +17,7 @@ RewriterBase::RewriterBase(const Function& source, Builder::Mode mode)
   fresh.labels.append(old.labels);
 }
 
-Value RewriterBase::copy_with(Value value, std::span<const Value> operands) {
+Value RewriterBase::copy_with(Value value, Span<const Value> operands) {
   Inst inst = old[value];
   Value copied;
   if (inst.has_list()) {

@@ -16,7 +16,7 @@ class RewriterBase {
 
  protected:
   // Adds a copy of an old instruction that has these new operands, and maps the results of one that has several.
-  Value copy_with(Value value, std::span<const Value> operands);
+  Value copy_with(Value value, Span<const Value> operands);
   void finish(Function& replaced);
 
   const Function& old;

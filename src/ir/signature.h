@@ -1,9 +1,8 @@
 // What a calling convention needs to know about a function or a call.
 #pragma once
 
-#include <span>
-
 #include "ir/type.h"
+#include "support/span.h"
 
 namespace lathe::ir {
 
@@ -51,8 +50,8 @@ struct Param {
 };
 
 struct Signature {
-  std::span<const Param> params;   // At a call, one for each argument, variadic ones too.
-  std::span<const Param> results;  // At most one until the legaliser has run.
+  Span<const Param> params;   // At a call, one for each argument, variadic ones too.
+  Span<const Param> results;  // At most one until the legaliser has run.
   CallingConvention convention = CallingConvention::c;
   bool is_variadic = false;
 };

@@ -15,10 +15,10 @@ class TypeInfos {
   // Counts from 1. A type that no landing pad names gets a number that no exception has.
   u32 number(GlobalId type) const;
   // In the order of their numbers. The type of a catch-all is none.
-  std::span<const GlobalId> types() const { return types_; }
+  Span<const GlobalId> types() const { return types_; }
 
  private:
-  std::span<const GlobalId> types_;
+  Span<const GlobalId> types_;
 };
 
 }  // namespace lathe::ir

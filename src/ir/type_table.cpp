@@ -37,7 +37,7 @@ u32 take_alignment(std::string_view& fields, u32 if_absent) {
   return bits / 8;
 }
 
-Aggregate struct_shape(std::span<const Type> members, bool is_packed) {
+Aggregate struct_shape(Span<const Type> members, bool is_packed) {
   return {.members = members, .count = members.size(), .is_packed = is_packed};
 }
 
@@ -112,11 +112,9 @@ Type DataLayout::pointer_type(u32 address_space) const {
 
 u64 DataLayout::preferred_alignment(Type type) const { return entry_for(type).preferred; }
 
-Type TypeTable::struct_of(std::span<const Type> members, bool is_packed) {
-  return intern(struct_shape(members, is_packed));
-}
+Type TypeTable::struct_of(Span<const Type> members, bool is_packed) { return intern(struct_shape(members, is_packed)); }
 Type TypeTable::array_of(Type element, u64 count) { return intern(array_shape(element, count)); }
-Type TypeTable::find_struct(std::span<const Type> members, bool is_packed) const {
+Type TypeTable::find_struct(Span<const Type> members, bool is_packed) const {
   return find(struct_shape(members, is_packed));
 }
 Type TypeTable::find_array(Type element, u64 count) const { return find(array_shape(element, count)); }

@@ -1,7 +1,6 @@
 // Sizes and alignments, by the module's own data layout, and the structs and arrays that the module uses.
 #pragma once
 
-#include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -55,8 +54,8 @@ class DataLayout {
 struct Aggregate {
   static constexpr u32 max_depth = 256;  // So that code may recurse on members.
 
-  std::span<const Type> members;  // An array has one.
-  std::span<const u64> offsets;   // An array has one: its stride.
+  Span<const Type> members;  // An array has one.
+  Span<const u64> offsets;   // An array has one: its stride.
   u64 count = 0;
   u64 size = 0;
   u64 alignment = 1;
@@ -72,10 +71,10 @@ struct Aggregate {
 // Only readers add to the table, and never from a worker thread.
 class TypeTable {
  public:
-  Type struct_of(std::span<const Type> members, bool is_packed = false);
+  Type struct_of(Span<const Type> members, bool is_packed = false);
   Type array_of(Type element, u64 count);
   // These give void in place of adding a type, so any thread may call them.
-  Type find_struct(std::span<const Type> members, bool is_packed = false) const;
+  Type find_struct(Span<const Type> members, bool is_packed = false) const;
   Type find_array(Type element, u64 count) const;
 
   const Aggregate& operator[](Type type) const { return aggregates_[type.aggregate_index()]; }

@@ -79,7 +79,7 @@ class Verifier {
     block_ = block;
     for (const Value value : function_.body(block)) check_instruction(value);
     check_instruction(function_.terminator(block));
-    const std::span<const Edge> edges = function_.edges(block);
+    const Span<const Edge> edges = function_.edges(block);
     for (u32 index = 0; index < edges.size(); ++index) check_edge(edges[index], index);
   }
 
@@ -153,10 +153,10 @@ class Verifier {
       require(*function_.body(block_).begin() == value, "a landing pad must follow the phis");
   }
 
-  bool all_have(std::span<const Value> values, Type expected) const {
+  bool all_have(Span<const Value> values, Type expected) const {
     return std::ranges::all_of(values, [&](Value value) { return type(value) == expected; });
   }
-  bool match(std::span<const Value> values, std::span<const Param> params) const {
+  bool match(Span<const Value> values, Span<const Param> params) const {
     return std::ranges::equal(values, params,
                               [&](Value value, const Param& param) { return type(value) == param.type; });
   }
@@ -164,7 +164,7 @@ class Verifier {
   // Operations that are not listed have only the checks that all share.
   bool is_well_typed(const Inst& inst) const {
     using enum Op;
-    const std::span<const Value> in = function_.operands(inst);
+    const Span<const Value> in = function_.operands(inst);
     const Type out = inst.type();
     const Type first = in.empty() ? types::none : type(in[0]);
     // clang-format off
@@ -265,7 +265,7 @@ class Verifier {
     return index < shape.count && shape.member(index) == member;
   }
 
-  bool accesses_memory_well(const Inst& inst, std::span<const Value> in) const {
+  bool accesses_memory_well(const Inst& inst, Span<const Value> in) const {
     if (inst.has_list() && in.size() != 3) return false;
     if (!type(in[inst.op() == Op::store]).is_pointer()) return false;
     switch (inst.op()) {
@@ -278,13 +278,13 @@ class Verifier {
     }
   }
 
-  bool matches_signature(const Inst& inst, std::span<const Value> in) const {
+  bool matches_signature(const Inst& inst, Span<const Value> in) const {
     if (inst.payload() >= tables_.calls.size()) return false;
     const Call& details = function_.call(inst);
     const bool has_callee = inst.op() == Op::call || inst.op() == Op::invoke;
     if (has_callee ? in.empty() || !type(in.back()).is_pointer() : !details.assembly) return false;
     if (!match(in.first(in.size() - has_callee), details.signature.params)) return false;
-    const std::span<const Param> results = details.signature.results;
+    const Span<const Param> results = details.signature.results;
     if (results.size() < 2) return inst.type() == (results.empty() ? types::none : results[0].type);
     for (u32 index = 0; index < results.size(); ++index) {
       const Value result(value_.index + 1 + index);
@@ -310,7 +310,7 @@ class Verifier {
   void check_dominance(BlockId block, const FlowGraph& graph, const Dominators& dominators) {
     block_ = block;
     // `before` is the first value of this block that the use may not see.
-    auto check_uses = [&](std::span<const Value> uses, u32 before) {
+    auto check_uses = [&](Span<const Value> uses, u32 before) {
       for (const Value use : uses) {
         const Value definition = function_.op(use) == Op::result ? producer(use) : use;
         const BlockId home = block_of_[definition];
@@ -326,7 +326,7 @@ class Verifier {
     }
     value_ = function_.terminator(block);
     check_uses(function_.operands(value_), value_.index);
-    const std::span<const Edge> edges = function_.edges(block);
+    const Span<const Edge> edges = function_.edges(block);
     for (u32 index = 0; index < edges.size(); ++index) {
       const bool unwinds = function_.op(value_) == Op::invoke && index == 1;
       check_uses(function_.arguments(edges[index]), value_.index + !unwinds);

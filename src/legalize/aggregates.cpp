@@ -58,7 +58,7 @@ class Members {
   u32 starts_of(Type type) const {
     for (const Struct& known : structs_)
       if (known.type == type) return known.starts;
-    const std::span<const Type> members = types_[type].members;
+    const Span<const Type> members = types_[type].members;
     const u32 first = starts_.size();
     starts_.resize(first + members.size() + 1);
     for (u32 i = 0; i < members.size(); ++i) {

@@ -6,7 +6,7 @@ namespace lathe::legalize {
 
 using namespace ir;
 
-Term call_routine(Builder& build, const Routine& routine, std::span<const Value> arguments) {
+Term call_routine(Builder& build, const Routine& routine, Span<const Value> arguments) {
   Arena& arena = build.function().arena();
   Vec<Param> params(arena);
   Vec<Value> operands(arena);

@@ -13,9 +13,9 @@ struct Routine {
   u32 attributes = ir::attribute::no_unwind;
 };
 
-Term call_routine(ir::Builder& build, const Routine& routine, std::span<const ir::Value> arguments);
+Term call_routine(ir::Builder& build, const Routine& routine, Span<const ir::Value> arguments);
 inline Term call_routine(ir::Builder& build, const Routine& routine, std::initializer_list<ir::Value> arguments) {
-  return call_routine(build, routine, std::span(arguments.begin(), arguments.size()));
+  return call_routine(build, routine, Span(arguments.begin(), arguments.size()));
 }
 
 // The name of the function that a call is to, if it may be taken for the C library's and replaced. Else empty.

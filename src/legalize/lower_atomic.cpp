@@ -133,7 +133,7 @@ class AtomicLowering {
 }  // namespace
 
 Value lower_atomic(Builder& build, const Legality& legality, const Inst& inst) {
-  const std::span<const Value> operands = build.function().operands(inst);
+  const Span<const Value> operands = build.function().operands(inst);
   const Value address = operands[inst.op() == Op::store];
   AtomicLowering atomic(build, legality, accessed_type(build.function(), inst), address, inst.access());
   switch (inst.op()) {

@@ -96,7 +96,7 @@ Term clamp_to_int(Term value) {
 
 Value lower_math(Builder& build, const Inst& inst) {
   const auto function = static_cast<MathFunction>(inst.payload());
-  const std::span<const Value> operands = build.function().operands(inst);
+  const Span<const Value> operands = build.function().operands(inst);
   const Term a(build, operands[0]);
   const std::string_view name = name_of(function, a.type());
   switch (function) {
@@ -140,7 +140,7 @@ Value lower_float(Builder& build, const Legality& legality, const Inst& inst) {
         Term(build, inst[0]).select(Term(build, inst[1]).as_integer(), Term(build, inst[2]).as_integer());
     return chosen.bitcast(inst.type());
   }
-  const std::span<const Value> operands = build.function().operands(inst);
+  const Span<const Value> operands = build.function().operands(inst);
   const Type type = build.type(operands[0]);
   if (type == types::double_double) unsupported("arithmetic on ", type);
   switch (op) {
@@ -176,7 +176,7 @@ Value lower_float(Builder& build, const Legality& legality, const Inst& inst) {
 
 bool is_library_root(const Legality& legality, const Function& function, const Inst& call) {
   const Type type = call.type();
-  const std::span<const Value> operands = function.operands(call);
+  const Span<const Value> operands = function.operands(call);
   return operands.size() == 2 && function.type(operands[0]) == type && legality.has(Op::sqrt, type) &&
          !function.is_strict && library_callee(function, call) == names_of(Op::sqrt)[float_mode(type)];
 }
@@ -184,7 +184,7 @@ bool is_library_root(const Legality& legality, const Function& function, const I
 // The library is called only for a negative number.
 Value lower_library_root(Builder& build, const Inst& call) {
   constexpr u32 usual_weight = 1 << 20;
-  const std::span<const Value> operands = build.function().operands(call);
+  const Span<const Value> operands = build.function().operands(call);
   const Term a(build, operands[0]);
   const BlockId negative = build.new_block();
   const BlockId done = build.new_block();

@@ -39,7 +39,7 @@ class Moves {
   }
 
   bool is_complete() const { return is_complete_; }
-  std::span<const Move> all() const { return {moves_, count_}; }
+  Span<const Move> all() const { return {moves_, count_}; }
 
  private:
   Move moves_[capacity];
@@ -94,7 +94,7 @@ class BlockOperation {
   }
 
   void unroll(const Moves& moves) {
-    const std::span<const Moves::Move> all = moves.all();
+    const Span<const Moves::Move> all = moves.all();
     Value values[Moves::capacity];
     auto store = [&](u32 i) {
       build_.store(values[i], build_.offset_pointer(to_, all[i].offset), writing_.at_offset(all[i].offset));
@@ -148,7 +148,7 @@ class BlockOperation {
 
 // bcmp says only whether the blocks differ, so any number of loads can be merged. memcmp must order them.
 Moves plan_comparison(const Legality& legality, const Function& function, const Inst& call) {
-  const std::span<const Value> operands = function.operands(call);
+  const Span<const Value> operands = function.operands(call);
   const bool is_ordered = library_callee(function, call) == "memcmp";
   return {legality.limits, legality.limits.word, function[operands[2]].bits(), 1, true, is_ordered ? 1U : 4U};
 }
@@ -161,7 +161,7 @@ Value lower_block_operation(Builder& build, const Legality& legality, const Inst
 }
 
 bool is_small_block_comparison(const Legality& legality, const Function& function, const Inst& call) {
-  const std::span<const Value> operands = function.operands(call);
+  const Span<const Value> operands = function.operands(call);
   if (operands.size() != 4 || function.op(operands[2]) != Op::constant || call.type() != types::i32) return false;
   const std::string_view name = library_callee(function, call);
   return (name == "bcmp" || name == "memcmp") && function.type(operands[0]).is_pointer() &&
@@ -170,7 +170,7 @@ bool is_small_block_comparison(const Legality& legality, const Function& functio
 
 Value lower_block_comparison(Builder& build, const Legality& legality, const Inst& call) {
   const Function& function = build.function();
-  const std::span<const Value> operands = function.operands(call);
+  const Span<const Value> operands = function.operands(call);
   const Moves moves = plan_comparison(legality, function, call);
   if (moves.all().empty()) return build.zero(types::i32);
   auto load = [&](u32 side, const Moves::Move& move) { return load_move(build, operands[side], {}, move); };

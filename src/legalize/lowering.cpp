@@ -10,7 +10,7 @@ namespace {
 
 // The type that decides how an operation is done.
 Type governing_type(const Function& function, const Inst& inst) {
-  const std::span<const Value> operands = function.operands(inst);
+  const Span<const Value> operands = function.operands(inst);
   return inst.op() == Op::select || operands.empty() ? inst.type() : function.type(operands[0]);
 }
 

@@ -8,7 +8,7 @@
 
 namespace lathe::legalize {
 
-using Words = std::span<const ir::Value>;
+using Words = Span<const ir::Value>;
 
 class Multiword {
  public:

@@ -113,7 +113,7 @@ void Splitter::rewrite_terminator(BlockId block, Value terminator) {
 
 // Signatures.
 
-void Splitter::append_pieces(const Param& whole, std::span<const Type> types, Vec<Param>& out) {
+void Splitter::append_pieces(const Param& whole, Span<const Type> types, Vec<Param>& out) {
   for (u32 i = 0; i < types.size(); ++i) {
     Param piece = whole;
     piece.type = types[i];
@@ -132,7 +132,7 @@ void Splitter::split_param(const Param& whole, Vec<Param>& out) const {
   append_pieces(whole, types, out);
 }
 
-std::span<const Param> Splitter::split_params(std::span<const Param> params, const Param* first) const {
+Span<const Param> Splitter::split_params(Span<const Param> params, const Param* first) const {
   if (!first && std::ranges::none_of(params, [&](const Param& param) { return is_split(param.type); })) return params;
   Vec<Param> split = make_vec<Param>();
   if (first) split.push_back(*first);
@@ -182,7 +182,7 @@ void Splitter::receive(const Param& param, Value value, u32& next, Source source
 }
 
 void Splitter::receive_arguments() {
-  const std::span<const Param> params = old.signature.params;
+  const Span<const Param> params = old.signature.params;
   if (fresh.signature.params.data() == params.data()) return;
   if (result_in_memory_) result_address_ = build.argument(0);
   Vec<u32> first_part = make_vec<u32>();
@@ -257,7 +257,7 @@ void Splitter::receive_results(Value call, Value made, Value memory) {
     if (memory != result_address_) load_result(call, memory);
     return;
   }
-  const std::span<const Param> results = old.call(old[call]).signature.results;
+  const Span<const Param> results = old.call(old[call]).signature.results;
   u32 next = 0;
   for (u32 i = 0; i < results.size(); ++i) {
     const Value result = results.size() == 1 ? call : Value(call.index + 1 + i);

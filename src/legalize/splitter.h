@@ -12,7 +12,7 @@ namespace lathe::legalize {
 
 class Splitter : public ir::Rewriter<Splitter> {
  public:
-  using Values = std::span<const ir::Value>;
+  using Values = Span<const ir::Value>;
 
   Splitter(const ir::Function& source, const Legality& target, ir::Builder::Mode mode);
   virtual ~Splitter() = default;
@@ -53,9 +53,9 @@ class Splitter : public ir::Rewriter<Splitter> {
   // The same, without copying: `value` is some of the parts of `whole`.
   void define_within(ir::Value value, ir::Value whole, Slice run);
   // The parts of a value that nothing else will ask for, to change in place.
-  std::span<ir::Value> mutable_parts(ir::Value value) { return pool_[runs_[value]]; }
+  Span<ir::Value> mutable_parts(ir::Value value) { return pool_[runs_[value]]; }
   // Appends one Param for each of the types, each of which remembers that it is a piece of `whole`.
-  static void append_pieces(const ir::Param& whole, std::span<const ir::Type> types, Vec<ir::Param>& out);
+  static void append_pieces(const ir::Param& whole, Span<const ir::Type> types, Vec<ir::Param>& out);
   template <typename T = ir::Value>
   Vec<T> make_vec() const {
     return Vec<T>(old.arena());
@@ -75,7 +75,7 @@ class Splitter : public ir::Rewriter<Splitter> {
 
   bool touches_split_type(ir::Value value) const;
   bool must_split_call(ir::Value call) const;
-  std::span<const ir::Param> split_params(std::span<const ir::Param> params, const ir::Param* first = nullptr) const;
+  Span<const ir::Param> split_params(Span<const ir::Param> params, const ir::Param* first = nullptr) const;
   ir::Signature split_signature(const ir::Signature& signature, bool in_memory) const;
   void pass(const ir::Param& param, ir::Value value, Vec<ir::Value>& out);
   template <typename Source>

@@ -60,7 +60,7 @@ struct Subtree {
 class SwitchLowering {
  public:
   SwitchLowering(Builder& build, const Legality& legality, const Function& old, BlockId block, Value value,
-                 std::span<const Edge> edges)
+                 Span<const Edge> edges)
       : build_(build),
         legality_(legality),
         old_(old),
@@ -147,7 +147,7 @@ class SwitchLowering {
         default_weight_ += weight;
       } else if (constant.op() == Op::constant) {
         ranges_.push_back({constant.signed_bits(), constant.signed_bits(), destination, weight});
-      } else if (const std::span<const u64> words = old_.wide_words(constant); fits_64_bits(words)) {
+      } else if (const Span<const u64> words = old_.wide_words(constant); fits_64_bits(words)) {
         ranges_.push_back({static_cast<i64>(words[0]), static_cast<i64>(words[0]), destination, weight});
       } else {
         leave_if(value_.is(eq, build_.wide_constant(value_.type(), words)), edge_to(destination, weight),
@@ -169,7 +169,7 @@ class SwitchLowering {
   }
 
   // Whether a wide case is its low word, zero-extended.
-  static bool fits_64_bits(std::span<const u64> words) {
+  static bool fits_64_bits(Span<const u64> words) {
     return std::ranges::all_of(words.subspan(1), [](u64 word) { return word == 0; });
   }
 
@@ -249,7 +249,7 @@ class SwitchLowering {
   }
 
   void search(const Subtree& subtree) {
-    const std::span<Cluster> clusters = clusters_[subtree.clusters];
+    const Span<Cluster> clusters = clusters_[subtree.clusters];
     if (clusters.size() <= max_linear_clusters) return test_in_turn(subtree);
 
     // Each cluster weighs at least one, which balances a switch that has no weights.
@@ -283,7 +283,7 @@ class SwitchLowering {
   }
 
   void test_in_turn(const Subtree& subtree) {
-    const std::span<Cluster> clusters = clusters_[subtree.clusters];
+    const Span<Cluster> clusters = clusters_[subtree.clusters];
     u64 remaining = subtree.default_weight;
     u64 covered = 0;
     for (const Cluster& cluster : clusters) {
@@ -338,7 +338,7 @@ class SwitchLowering {
       return edge_to(entries_[destination], weight);
     };
 
-    const std::span<const Range> ranges = ranges_[cluster.ranges];
+    const Span<const Range> ranges = ranges_[cluster.ranges];
     Vec<Edge> table(old_.arena());
     for (const Range& range : ranges) {
       if (const u64 start = distance(base, range.low); start > table.size())
@@ -395,9 +395,9 @@ class SwitchLowering {
   const Legality& legality_;
   const Function& old_;
   Term value_;
-  std::span<const Value> cases_;
-  std::span<const Edge> old_edges_;
-  std::span<const Edge> edges_;
+  Span<const Value> cases_;
+  Span<const Edge> old_edges_;
+  Span<const Edge> edges_;
   bool has_default_;
   u64 default_weight_;
   u64 total_weight_ = 0;
@@ -410,7 +410,7 @@ class SwitchLowering {
 }  // namespace
 
 void lower_switch(Builder& build, const Legality& legality, const Function& old, BlockId block, Value value,
-                  std::span<const Edge> edges) {
+                  Span<const Edge> edges) {
   SwitchLowering(build, legality, old, block, value, edges).run();
 }
 

@@ -2,7 +2,7 @@
 
 namespace lathe::legalize {
 
-ir::Value splat_words(ir::Builder& build, ir::Type type, std::span<const u64> words) {
+ir::Value splat_words(ir::Builder& build, ir::Type type, Span<const u64> words) {
   const ir::Value lane = build.wide_constant(type.element(), words);
   if (!type.is_vector()) return lane;
   return build.build_vector(type, Vec<ir::Value>(build.function().arena(), type.lanes(), lane));

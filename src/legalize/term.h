@@ -74,6 +74,6 @@ class Term {
 };
 
 // A constant of any scalar or vector type, each lane of which holds these words, low word first.
-ir::Value splat_words(ir::Builder& build, ir::Type type, std::span<const u64> words);
+ir::Value splat_words(ir::Builder& build, ir::Type type, Span<const u64> words);
 
 }  // namespace lathe::legalize

@@ -50,11 +50,11 @@ class VectorBuilder {
   Value view(Type type, Value vector);  // A bitcast.
   Value lane(Value vector, u32 index);
   Value insert(Value vector, Value element, u32 index);
-  Value from_lanes(Type type, std::span<const Value> lanes);
+  Value from_lanes(Type type, Span<const Value> lanes);
   Value splat(Type type, Value element);
   Value splat_element(Value vector);  // None unless all lanes are known to be alike.
   // Takes each lane from any register that has such lanes. Overwrites `sources`.
-  Value gather(Type type, std::span<LaneSource> sources);
+  Value gather(Type type, Span<LaneSource> sources);
   // `source(lane)` gives each lane's LaneSource.
   template <typename Source>
   Value generate(Type type, Source source) {
@@ -91,11 +91,11 @@ class VectorBuilder {
   bool works_in_halves(Type type);
 
   LaneSource through_shuffle(LaneSource source) const;
-  Value gather_constants(Type type, std::span<const LaneSource> sources);
-  Value gather_from_narrower(Type type, std::span<LaneSource> sources);
-  void narrow_sources(Type type, std::span<LaneSource> sources);
-  void merge_shuffles(Type type, std::span<LaneSource> sources) const;
-  Value gather_alike(Type type, std::span<const LaneSource> sources);
+  Value gather_constants(Type type, Span<const LaneSource> sources);
+  Value gather_from_narrower(Type type, Span<LaneSource> sources);
+  void narrow_sources(Type type, Span<LaneSource> sources);
+  void merge_shuffles(Type type, Span<LaneSource> sources) const;
+  Value gather_alike(Type type, Span<const LaneSource> sources);
   Value reshape_constant(Type type, Value constant);
   Value run_of_lanes(Value a, Value b, u32 first, u32 count);
 

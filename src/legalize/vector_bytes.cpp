@@ -89,7 +89,7 @@ Value VectorBuilder::keeping_bytes(Value vector, u64 bytes, u32 depth) {
   }
   if (inst.op() != Op::shuffle || type(inst[0]) != whole) return vector;
 
-  const std::span<const i32> mask = function_.mask(inst);
+  const Span<const i32> mask = function_.mask(inst);
   const u32 count = whole.lanes();
   u64 needed[2] = {};
   for (u32 lane = 0; lane < count; ++lane)

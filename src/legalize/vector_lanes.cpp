@@ -20,7 +20,7 @@ constexpr u32 max_trace_depth = 8;
 // The distinct registers that lanes come from, in order of appearance.
 class Registers {
  public:
-  explicit Registers(std::span<const LaneSource> sources) {
+  explicit Registers(Span<const LaneSource> sources) {
     for (const LaneSource& source : sources)
       if (source.vector && position(source.vector) == count_) values_[count_++] = source.vector;
   }
@@ -37,7 +37,7 @@ class Registers {
 };
 
 // The lane that all defined lanes come from, if there is one.
-LaneSource common_source(std::span<const LaneSource> sources) {
+LaneSource common_source(Span<const LaneSource> sources) {
   LaneSource common;
   for (const LaneSource& source : sources) {
     if (!source.vector) continue;
@@ -47,7 +47,7 @@ LaneSource common_source(std::span<const LaneSource> sources) {
   return common;
 }
 
-bool stay_in_place(std::span<const LaneSource> sources) {
+bool stay_in_place(Span<const LaneSource> sources) {
   for (u32 lane = 0; lane < sources.size(); ++lane)
     if (sources[lane].vector && sources[lane].lane != lane) return false;
   return true;
@@ -55,7 +55,7 @@ bool stay_in_place(std::span<const LaneSource> sources) {
 
 bool is_broadcast(const Function& function, Value vector) {
   if (function.op(vector) != Op::shuffle) return false;
-  const std::span<const i32> mask = function.mask(function[vector]);
+  const Span<const i32> mask = function.mask(function[vector]);
   return std::ranges::all_of(mask, [&](i32 index) { return index == mask[0]; });
 }
 
@@ -87,7 +87,7 @@ Value VectorBuilder::view(Type to, Value vector) {
 }
 
 Value VectorBuilder::reshape_constant(Type to, Value constant) {
-  const std::span<const Value> old_lanes = function_.operands(constant);
+  const Span<const Value> old_lanes = function_.operands(constant);
   const u32 old_size = type(constant).element_bits() / 8;
   const u32 new_size = to.element_bits() / 8;
   Value lanes[max_register_lanes];
@@ -151,7 +151,7 @@ Value VectorBuilder::insert(Value vector, Value element, u32 index) {
   return build_.ternary(Op::insert_lane, whole, vector, element, build_.constant(types::i32, index));
 }
 
-Value VectorBuilder::from_lanes(Type whole, std::span<const Value> lanes) {
+Value VectorBuilder::from_lanes(Type whole, Span<const Value> lanes) {
   const bool are_extracted = std::ranges::all_of(
       lanes, [&](Value lane) { return function_.op(lane) == Op::extract_lane || function_.op(lane) == Op::undef; });
   if (!are_extracted) return build_.build_vector(whole, lanes);
@@ -189,7 +189,7 @@ Value VectorBuilder::concatenate(Value low, Value high) {
                   [&](u32 i) { return LaneSource{i < count ? low : high, i % count}; });
 }
 
-Value VectorBuilder::gather(Type result, std::span<LaneSource> sources) {
+Value VectorBuilder::gather(Type result, Span<LaneSource> sources) {
   for (LaneSource& source : sources) {
     // Undo a split or a join that this would reverse.
     if (source.vector && type(source.vector) != result && function_.op(source.vector) == Op::shuffle &&
@@ -211,14 +211,14 @@ Value VectorBuilder::gather(Type result, std::span<LaneSource> sources) {
   return gather_alike(result, sources);
 }
 
-Value VectorBuilder::gather_constants(Type result, std::span<const LaneSource> sources) {
+Value VectorBuilder::gather_constants(Type result, Span<const LaneSource> sources) {
   Value lanes[max_register_lanes];
   for (u32 i = 0; i < sources.size(); ++i)
     lanes[i] = sources[i].vector ? lane(sources[i].vector, sources[i].lane) : build_.undef(result.element());
   return build_.build_vector(result, {lanes, sources.size()});
 }
 
-Value VectorBuilder::gather_from_narrower(Type result, std::span<LaneSource> sources) {
+Value VectorBuilder::gather_from_narrower(Type result, Span<LaneSource> sources) {
   const Type narrow = halved(result);
   if (const LaneSource common = common_source(sources); common.vector && type(common.vector) == narrow) {
     const Value widened = run_of_lanes(common.vector, build_.undef(narrow), 0, result.lanes());
@@ -231,7 +231,7 @@ Value VectorBuilder::gather_from_narrower(Type result, std::span<LaneSource> sou
 }
 
 // Replaces each register that is wider than the result with the pieces of it that are needed.
-void VectorBuilder::narrow_sources(Type result, std::span<LaneSource> sources) {
+void VectorBuilder::narrow_sources(Type result, Span<LaneSource> sources) {
   const u32 count = result.lanes();
   for (const LaneSource wide : sources) {
     if (!wide.vector || type(wide.vector) == result) continue;
@@ -249,9 +249,9 @@ void VectorBuilder::narrow_sources(Type result, std::span<LaneSource> sources) {
 
 // Takes lanes from where earlier shuffles found them, if the one shuffle that results is sure to be cheap. Few
 // targets can permute many narrow lanes at will, so there two simple shuffles may well beat one.
-void VectorBuilder::merge_shuffles(Type result, std::span<LaneSource> sources) const {
+void VectorBuilder::merge_shuffles(Type result, Span<LaneSource> sources) const {
   LaneSource buffer[max_register_lanes];
-  const std::span<LaneSource> merged(buffer, sources.size());
+  const Span<LaneSource> merged(buffer, sources.size());
   for (u32 i = 0; i < sources.size(); ++i) {
     merged[i] = through_shuffle(sources[i]);
     if (merged[i].vector && type(merged[i].vector) != result) merged[i] = sources[i];
@@ -263,7 +263,7 @@ void VectorBuilder::merge_shuffles(Type result, std::span<LaneSource> sources) c
 }
 
 // All the sources have the result's type. More than two are split into two groups, which are then blended.
-Value VectorBuilder::gather_alike(Type result, std::span<const LaneSource> sources) {
+Value VectorBuilder::gather_alike(Type result, Span<const LaneSource> sources) {
   const Registers registers(sources);
   const u32 count = result.lanes();
   if (registers.size() == 0) return build_.undef(result);

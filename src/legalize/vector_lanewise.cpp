@@ -54,7 +54,7 @@ std::optional<Op> as_logic(Op op) {
 
 }  // namespace
 
-Pieces PieceBuilder::lanewise(const Inst& inst, std::span<const Pieces> operands) {
+Pieces PieceBuilder::lanewise(const Inst& inst, Span<const Pieces> operands) {
   if (inst.op() == Op::bitcast) return bitcast(operands[0], inst.type());
   if (inst.op() == Op::freeze) return freeze(operands[0]);
   if (inst.op() == Op::select && is_in_registers(operands[1])) return select(operands[0], operands[1], operands[2]);
@@ -76,7 +76,7 @@ Pieces PieceBuilder::splat(Type type, u64 bits) {
   return each_piece(type, [&](u32) { return piece; });
 }
 
-PieceBuilder::Attempt PieceBuilder::in_registers(const Inst& inst, std::span<const Pieces> operands) {
+PieceBuilder::Attempt PieceBuilder::in_registers(const Inst& inst, Span<const Pieces> operands) {
   const Type operand = operands[0].type;
   const Type piece = piece_type(operands[0]);
   if (operand.element().is_float() && operand.element() != piece.element()) {
@@ -94,7 +94,7 @@ PieceBuilder::Attempt PieceBuilder::in_registers(const Inst& inst, std::span<con
   return result || is_mask(operand) ? result : by_expansion(inst, operands);
 }
 
-PieceBuilder::Attempt PieceBuilder::piece_by_piece(const Inst& inst, std::span<const Pieces> operands) {
+PieceBuilder::Attempt PieceBuilder::piece_by_piece(const Inst& inst, Span<const Pieces> operands) {
   const bool is_comparison = inst.op() == Op::icmp || inst.op() == Op::fcmp;
   if (is_division(inst.op()) || (is_mask(inst.type()) && !is_comparison)) return std::nullopt;
   const Type piece = piece_type(operands[0]);
@@ -111,7 +111,7 @@ PieceBuilder::Attempt PieceBuilder::piece_by_piece(const Inst& inst, std::span<c
   return has_failed ? Attempt() : Pieces{inst.type(), parts};
 }
 
-PieceBuilder::Attempt PieceBuilder::combine_masks(const Inst& inst, std::span<const Pieces> operands) {
+PieceBuilder::Attempt PieceBuilder::combine_masks(const Inst& inst, Span<const Pieces> operands) {
   const std::optional<Op> op = as_logic(inst.op());
   if (!op) return std::nullopt;
   const u32 width = common_mask_width(operands[0], operands[1]);
@@ -153,7 +153,7 @@ std::optional<u64> PieceBuilder::constant_divisor(const Pieces& divisors) const 
 }
 
 // The expansion is built on whole vectors in a function of its own, and then replayed on pieces.
-PieceBuilder::Attempt PieceBuilder::by_expansion(const Inst& inst, std::span<const Pieces> operands) {
+PieceBuilder::Attempt PieceBuilder::by_expansion(const Inst& inst, Span<const Pieces> operands) {
   const std::optional<u64> divisor = is_division(inst.op()) ? constant_divisor(operands[1]) : std::nullopt;
   if (is_division(inst.op()) ? !divisor : !is_worth_expanding(inst.op(), operands[0].type)) return std::nullopt;
   if (is_cast(inst.op()) && inst.type().element_bits() != operands[0].type.element_bits()) return std::nullopt;
@@ -180,7 +180,7 @@ PieceBuilder::Attempt PieceBuilder::by_expansion(const Inst& inst, std::span<con
   return replayed[result];
 }
 
-Pieces PieceBuilder::scalarize(const Inst& inst, std::span<const Pieces> operands) {
+Pieces PieceBuilder::scalarize(const Inst& inst, Span<const Pieces> operands) {
   const Type type = inst.type();
   return from_lanes(type, collect(type.lanes(), [&](u32 index) {
                       const Values lanes = collect(operands.size(), [&](u32 i) { return lane(operands[i], index); });

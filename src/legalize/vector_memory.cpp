@@ -189,7 +189,7 @@ Pieces PieceBuilder::load_some(Op op, const Pieces& address, const Pieces& mask,
       return wants_zeros ? loaded : vectors_.select(wide->parts[i], loaded, others.parts[i]);
     });
   }
-  const std::span<Value> lanes = collect(type.lanes(), [&](u32) { return build_.undef(type.element()); });
+  const Span<Value> lanes = collect(type.lanes(), [&](u32) { return build_.undef(type.element()); });
   each_enabled_lane(op, type, address, mask, access,
                     [&](u32 index, Value from, Access one) { lanes[index] = build_.load(type.element(), from, one); });
   const Pieces operands[] = {mask, from_lanes(type, lanes), others};

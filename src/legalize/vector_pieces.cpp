@@ -108,14 +108,14 @@ Pieces PieceBuilder::from_lanes(Type type, Values lanes) {
 
 Pieces PieceBuilder::insert(const Pieces& vector, Value element, u32 index) {
   const Type piece = piece_type(vector);
-  const std::span<Value> parts = function_.arena().copy(vector.parts);
+  const Span<Value> parts = function_.arena().copy(vector.parts);
   Value& part = parts[index / piece.lanes()];
   part =
       piece.is_vector() ? vectors_.insert(part, to_stored(element, piece.element()), index % piece.lanes()) : element;
   return {vector.type, parts};
 }
 
-Pieces PieceBuilder::shuffle(Pieces a, Pieces b, std::span<const i32> mask) {
+Pieces PieceBuilder::shuffle(Pieces a, Pieces b, Span<const i32> mask) {
   const Type type = with_lanes(a.type, mask.size());
   const u32 count = a.type.lanes();
   if (!is_in_registers(a) || !layout.is_in_registers(type)) {

@@ -15,7 +15,7 @@ namespace lathe::legalize {
 // A scalar is one piece.
 struct Pieces {
   ir::Type type;
-  std::span<const ir::Value> parts;
+  Span<const ir::Value> parts;
 };
 
 constexpr bool is_mask(ir::Type type) { return type.is_vector() && type.element() == ir::types::i1; }
@@ -42,7 +42,7 @@ class VectorLayout {
 class PieceBuilder {
  public:
   using Value = ir::Value;
-  using Values = std::span<const Value>;
+  using Values = Span<const Value>;
   using Type = ir::Type;
   using Op = ir::Op;
 
@@ -55,14 +55,14 @@ class PieceBuilder {
   Value lane(const Pieces& vector, u32 index);
   Pieces from_lanes(Type type, Values lanes);
   Pieces insert(const Pieces& vector, Value element, u32 index);
-  Pieces shuffle(Pieces a, Pieces b, std::span<const i32> mask);
+  Pieces shuffle(Pieces a, Pieces b, Span<const i32> mask);
   Pieces usual_form(const Pieces& vector);
 
   // Conversions: vector_casts.cpp.
   Pieces bitcast(const Pieces& value, Type to);
 
   // Arithmetic: vector_lanewise.cpp. `inst` gives the operation, type and payload.
-  Pieces lanewise(const ir::Inst& inst, std::span<const Pieces> operands);
+  Pieces lanewise(const ir::Inst& inst, Span<const Pieces> operands);
   Value reduce(Op op, u32 flags, Value start, Pieces vector);
 
   // Memory: vector_memory.cpp.
@@ -83,8 +83,8 @@ class PieceBuilder {
 
   // Calls `make(index)` for each of `count` values.
   template <typename Make>
-  std::span<Value> collect(u32 count, Make make) {
-    const std::span<Value> values(function_.arena().allocate<Value>(count), count);
+  Span<Value> collect(u32 count, Make make) {
+    const Span<Value> values(function_.arena().allocate<Value>(count), count);
     for (u32 index = 0; index < count; ++index) values[index] = make(index);
     return values;
   }
@@ -139,14 +139,14 @@ class PieceBuilder {
   Pieces binary(Op op, const Pieces& a, const Pieces& b);
   Pieces binary(Op op, const Pieces& a, u64 b) { return binary(op, a, splat(a.type, b)); }
   Pieces splat(Type type, u64 bits);
-  Attempt in_registers(const ir::Inst& inst, std::span<const Pieces> operands);
-  Attempt piece_by_piece(const ir::Inst& inst, std::span<const Pieces> operands);
-  Attempt combine_masks(const ir::Inst& inst, std::span<const Pieces> operands);
+  Attempt in_registers(const ir::Inst& inst, Span<const Pieces> operands);
+  Attempt piece_by_piece(const ir::Inst& inst, Span<const Pieces> operands);
+  Attempt combine_masks(const ir::Inst& inst, Span<const Pieces> operands);
   Pieces select(const Pieces& condition, Pieces a, Pieces b);
   Pieces freeze(const Pieces& vector);
-  Attempt by_expansion(const ir::Inst& inst, std::span<const Pieces> operands);
+  Attempt by_expansion(const ir::Inst& inst, Span<const Pieces> operands);
   std::optional<u64> constant_divisor(const Pieces& divisors) const;
-  Pieces scalarize(const ir::Inst& inst, std::span<const Pieces> operands);
+  Pieces scalarize(const ir::Inst& inst, Span<const Pieces> operands);
   Value reduce_mask(Op op, const Pieces& mask);
 
   Type chunk_type(u32 size) const;

@@ -21,16 +21,16 @@ class TargetCache {
 };
 
 struct Architecture {
-  std::string_view name;                           // As -march takes it.
-  std::span<const std::string_view> triple_names;  // What a triple may start with.
-  std::string_view data_layout;                    // For a module that states none.
+  std::string_view name;                      // As -march takes it.
+  Span<const std::string_view> triple_names;  // What a triple may start with.
+  std::string_view data_layout;               // For a module that states none.
   const emit::Machine& machine;
   std::unique_ptr<TargetCache> (*make_targets)();
   // Adds the module's own assembly to an object, or throws NeedsAssembler. Null if it always would.
   void (*assemble_module)(emit::Object& object) = nullptr;
   // The module's own assembly, as the system's assembler must be given it.
   std::string (*module_assembly_text)(std::string_view assembly) = nullptr;
-  std::span<const char* const> assembler;  // The command that runs the system's assembler.
+  Span<const char* const> assembler;  // The command that runs the system's assembler.
 };
 
 }  // namespace lathe::machine

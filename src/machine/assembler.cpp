@@ -101,7 +101,7 @@ void Assembler::assemble(std::string_view text) {
 
 // Blanks the comments in a copy of the text, and cuts it at line ends and semicolons.
 std::vector<std::string_view> Assembler::split_statements(std::string_view text) {
-  const std::span<char> copy = arena_.copy(std::span(text));
+  const Span<char> copy = arena_.copy(Span(text));
   std::vector<std::string_view> statements;
   size_t start = 0;
   for (size_t at = 0, size; at <= text.size(); at += size) {
@@ -121,7 +121,7 @@ std::vector<std::string_view> Assembler::split_statements(std::string_view text)
   return statements;
 }
 
-void Assembler::run_pass(std::span<const std::string_view> statements) {
+void Assembler::run_pass(Span<const std::string_view> statements) {
   for (Section& each : sections) {
     each.bytes.clear();
     each.fixups.clear();

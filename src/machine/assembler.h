@@ -89,7 +89,7 @@ class Assembler {
   virtual void begin_pass() = 0;
   // An instruction, or a directive that this class does not know.
   virtual void assemble_statement(std::string_view mnemonic, AsmScanner& scanner) = 0;
-  virtual void pad_code(std::span<u8> out) const = 0;
+  virtual void pad_code(Span<u8> out) const = 0;
 
   // Operators that bind less tightly than `precedence` end the expression: a product has no sum in it.
   enum Precedence : u8 { sum = 1, bitwise, product };
@@ -111,7 +111,7 @@ class Assembler {
   };
 
   std::vector<std::string_view> split_statements(std::string_view text);
-  void run_pass(std::span<const std::string_view> statements);
+  void run_pass(Span<const std::string_view> statements);
   void statement(AsmScanner scanner);
   void define_label(std::string_view name, AsmScanner& scanner);
   u32 named_symbol(std::string_view name);

@@ -124,7 +124,7 @@ void Assembler::align(u64 alignment, AsmScanner& scanner) {
   to.shape.align_log2 = std::max<u8>(to.shape.align_log2, floor_log2(alignment));
   const u32 size = align_to(to.bytes.size(), alignment) - to.bytes.size();
   if (limit != 0 && size > limit) return;
-  const std::span<u8> gap(to.bytes.extend(size), size);
+  const Span<u8> gap(to.bytes.extend(size), size);
   if (!filler && (to.shape.flags & flag::execute)) return pad_code(gap);
   std::ranges::fill(gap, filler.value_or(0));
 }

@@ -45,8 +45,8 @@ class HomeFinder {
 
   // The legaliser splits other parameters, and may put a pointer to the result first. So pointers pair up from the end.
   void match_pointer_parameters() {
-    const std::span<const ir::Param> original = function_.source.global().signature.params;
-    const std::span<const ir::Param> legal = function_.source.signature.params;
+    const Span<const ir::Param> original = function_.source.global().signature.params;
+    const Span<const ir::Param> legal = function_.source.signature.params;
     legal_index_.resize(original.size());
     for (u32 index = original.size(), match = legal.size(); index-- > 0;) {
       if (!is_whole_pointer(original[index])) continue;

@@ -130,7 +130,7 @@ class Dumper {
   }
 
   void write_edges(BlockId block) {
-    const std::span<const Edge> edges = function_.edges(block);
+    const Span<const Edge> edges = function_.edges(block);
     if (edges.empty()) return;
     write("  -> ");
     Separator separator;

@@ -29,8 +29,7 @@ class Encoder {
   virtual ~Encoder() = default;
 
   // Appends the bytes of instructions that are neither `generic` nor direct branches to a block.
-  virtual void encode(const Function& function, std::span<const Inst> code, Vec<u8>& bytes,
-                      Vec<Fixup>& fixups) const = 0;
+  virtual void encode(const Function& function, Span<const Inst> code, Vec<u8>& bytes, Vec<Fixup>& fixups) const = 0;
   // Appends one instruction's line.
   virtual void print(const Function& function, const Inst& inst, const SymbolNames& names, std::string& out) const = 0;
 
@@ -38,9 +37,9 @@ class Encoder {
   // Returns its size, and its bytes, for a target that is `distance` bytes from the branch's first byte.
   // `out.size()` picks the form, which may be larger than the distance needs.
   virtual u32 branch_size(const Function& function, const Inst& branch, i64 distance) const = 0;
-  virtual void encode_branch(const Function& function, const Inst& branch, i64 distance, std::span<u8> out) const = 0;
+  virtual void encode_branch(const Function& function, const Inst& branch, i64 distance, Span<u8> out) const = 0;
   // Fills a gap in the code with instructions that do nothing.
-  virtual void pad(std::span<u8> out) const = 0;
+  virtual void pad(Span<u8> out) const = 0;
 };
 
 }  // namespace lathe::machine

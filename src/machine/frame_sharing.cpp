@@ -94,7 +94,7 @@ class SlotSharing {
   }
 
   // First fit. A host is the largest of its group, and its place in the frame must suit all of them.
-  void choose_hosts(std::span<const SlotId> batch, IdVec<SlotId, SlotId>& hosts) const {
+  void choose_hosts(Span<const SlotId> batch, IdVec<SlotId, SlotId>& hosts) const {
     struct Group {
       SlotId host;
       u64 members = 0;

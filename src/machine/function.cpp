@@ -57,9 +57,9 @@ Operand Function::make_clobbers(RegSet regs) {
   return Operand::of(OperandKind::clobbers, clobber_sets.size() - 1);
 }
 
-Operand Function::make_constant(std::span<const u8> bytes, u32 alignment) {
+Operand Function::make_constant(Span<const u8> bytes, u32 alignment) {
   constexpr u32 vacant = ~0U;
-  auto find = [&](std::span<const u8> key) -> u32& {
+  auto find = [&](Span<const u8> key) -> u32& {
     const u32 mask = constant_index_.size() - 1;
     u32 at = std::hash<std::string_view>()({reinterpret_cast<const char*>(key.data()), key.size()}) & mask;
     while (constant_index_[at] != vacant && !std::ranges::equal(constants[constant_index_[at]].bytes, key))

@@ -83,7 +83,7 @@ struct UnwindStep {
 };
 
 struct PoolConstant {
-  std::span<const u8> bytes;  // In the target's byte order.
+  Span<const u8> bytes;  // In the target's byte order.
   u32 alignment;
 };
 
@@ -101,7 +101,7 @@ struct Options {
 
 class Function {
  public:
-  using Operands = std::span<const Operand>;
+  using Operands = Span<const Operand>;
 
   // The source's blocks and stack slots keep their ids.
   Function(const ir::Function& source, const Target& target, const Options& options);
@@ -112,16 +112,16 @@ class Function {
 
   BlockId entry() const { return order[0]; }
   u32 block_count() const { return blocks.size(); }
-  std::span<Inst> code(BlockId block) { return insts[blocks[block].insts]; }
-  std::span<const Inst> code(BlockId block) const { return insts[blocks[block].insts]; }
-  std::span<Edge> edges(BlockId block) { return edge_pool[blocks[block].edges]; }
-  std::span<const Edge> edges(BlockId block) const { return edge_pool[blocks[block].edges]; }
-  std::span<Operand> phis(BlockId block) { return operand_pool[blocks[block].phis]; }
+  Span<Inst> code(BlockId block) { return insts[blocks[block].insts]; }
+  Span<const Inst> code(BlockId block) const { return insts[blocks[block].insts]; }
+  Span<Edge> edges(BlockId block) { return edge_pool[blocks[block].edges]; }
+  Span<const Edge> edges(BlockId block) const { return edge_pool[blocks[block].edges]; }
+  Span<Operand> phis(BlockId block) { return operand_pool[blocks[block].phis]; }
   Operands phis(BlockId block) const { return operand_pool[blocks[block].phis]; }
-  std::span<Operand> arguments(const Edge& edge) { return operand_pool[argument_slice(edge)]; }
+  Span<Operand> arguments(const Edge& edge) { return operand_pool[argument_slice(edge)]; }
   Operands arguments(const Edge& edge) const { return operand_pool[argument_slice(edge)]; }
   // Making an instruction may move the pool: ask again before writing through one of these.
-  std::span<Operand> operands(const Inst& inst) { return operand_pool[Slice{inst.first_operand, inst.operand_count}]; }
+  Span<Operand> operands(const Inst& inst) { return operand_pool[Slice{inst.first_operand, inst.operand_count}]; }
   Operands operands(const Inst& inst) const { return operand_pool[Slice{inst.first_operand, inst.operand_count}]; }
   RegSet clobbers(const Inst& inst) const;
   // Whether control may leave the block at this instruction, so that nothing can be put after it.
@@ -156,8 +156,8 @@ class Function {
   VReg new_vreg(RegClass reg_class) { return vregs.add({.reg_class = reg_class}); }
   Operand make_immediate(i64 number);
   Operand make_clobbers(RegSet regs);
-  Operand make_constant(std::span<const u8> bytes, u32 alignment);  // Equal constants share an entry.
-  Operand make_external(std::string_view name);                     // `name` is a literal.
+  Operand make_constant(Span<const u8> bytes, u32 alignment);  // Equal constants share an entry.
+  Operand make_external(std::string_view name);                // `name` is a literal.
   Inst make_unwind(const UnwindStep& step);
 
   const ir::Function& source;
@@ -180,8 +180,8 @@ class Function {
   Vec<i64> wide_immediates;
   Vec<RegSet> clobber_sets;
   Vec<PoolConstant> constants;
-  Vec<std::span<BlockId>> jump_tables;  // Each belongs to the block whose code names it.
-  Vec<ir::Label> labels;                // A label whose block has gone stands for the function's start.
+  Vec<Span<BlockId>> jump_tables;  // Each belongs to the block whose code names it.
+  Vec<ir::Label> labels;           // A label whose block has gone stands for the function's start.
   Vec<UnwindStep> unwind_steps;
   // For debug information. Each parameter that is a pointer has its register or its incoming slot, unless it is unused.
   Vec<Operand> parameters{arena()};

@@ -41,7 +41,7 @@ AsmConstraint parse_constraint(std::string_view text) {
 }
 
 // The parts of the next whole value. All of an aggregate argument is one operand, but a result's members are several.
-Slice take_value(std::span<const ir::Param> params, u32& next, bool keeps_aggregates) {
+Slice take_value(Span<const ir::Param> params, u32& next, bool keeps_aggregates) {
   if (next >= params.size()) fail("inline assembly has more constraints than arguments and results");
   const u32 first = next++;
   auto continues = [&] {

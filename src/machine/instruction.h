@@ -2,7 +2,6 @@
 #pragma once
 
 #include <initializer_list>
-#include <span>
 #include <string_view>
 
 #include "emit/symbol.h"
@@ -169,8 +168,8 @@ struct InstInfo {
   };
 
   std::string_view name;
-  std::span<const Operand> operands;  // Definitions first. Each gives a role, any fixed register and any class.
-  RegSet clobbers;                    // Destroyed after the uses are read; definitions may take them.
+  Span<const Operand> operands;  // Definitions first. Each gives a role, any fixed register and any class.
+  RegSet clobbers;               // Destroyed after the uses are read; definitions may take them.
   u32 properties = 0;
   u8 memory_size = 0;  // The bytes that an operand with the `memory` role reads from a slot.
 

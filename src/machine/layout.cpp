@@ -71,10 +71,10 @@ class Layout {
 
   void forward_branches(BlockId block) {
     Branch& branch = nodes_[block].branch;
-    const std::span<Edge> edges = function_.edges(block);
+    const Span<Edge> edges = function_.edges(block);
     if (!nodes_[block].is_plain) return;
     // A branch that the analysis does not describe may lead to the same block.
-    const std::span<const Inst> body = branches_.remove(function_, function_.code(block));
+    const Span<const Inst> body = branches_.remove(function_, function_.code(block));
     if (!body.empty() && function_.may_branch(body.back())) return;
     for (Edge& edge : edges) {
       const BlockId to = nodes_[edge.target].forwards_to;
@@ -167,10 +167,10 @@ class Layout {
       }
       if (branch.otherwise == next) branch.otherwise = {};
 
-      const std::span<const Inst> code = function_.code(block);
+      const Span<const Inst> code = function_.code(block);
       added.clear();
       branches_.insert(function_, branch, code.back().location, added);
-      const std::span<const Inst> body = branches_.remove(function_, code);
+      const Span<const Inst> body = branches_.remove(function_, code);
       Slice& insts = function_.blocks[block].insts;
       if (body.size() + added.size() > code.size()) {
         insts.start = function_.insts.append(body).start;
@@ -184,7 +184,7 @@ class Layout {
   // If neither successor is next, the likelier one should be reached by the first branch.
   bool prefers_reversal(BlockId block, const Branch& branch, BlockId next) const {
     if (branch.taken == next || branch.otherwise == next) return branch.taken == next;
-    const std::span<const Edge> edges = function_.edges(block);
+    const Span<const Edge> edges = function_.edges(block);
     return std::ranges::find(edges, branch.taken, &Edge::target)->probability < 0.5F;
   }
 

@@ -68,7 +68,7 @@ void Relaxer::relax() {
   lay_out();
 }
 
-void Relaxer::fill(std::span<const u8> bytes, std::span<Fixup> fixups, std::span<u8> out) const {
+void Relaxer::fill(Span<const u8> bytes, Span<Fixup> fixups, Span<u8> out) const {
   auto fixup = fixups.begin();
   u32 start = 0;
   const auto copy_up_to = [&](u32 end, u32 growth) {
@@ -79,7 +79,7 @@ void Relaxer::fill(std::span<const u8> bytes, std::span<Fixup> fixups, std::span
   for (u32 i = 0; i < gaps_.size(); ++i) {
     const Gap& gap = gaps_[i];
     copy_up_to(gap.offset, growth_[i]);
-    const std::span<u8> room = out.subspan(gap.offset + growth_[i], gap.size);
+    const Span<u8> room = out.subspan(gap.offset + growth_[i], gap.size);
     gap.branch ? encoder_.encode_branch(function_, *gap.branch, distance(i), room) : encoder_.pad(room);
   }
   copy_up_to(bytes.size(), growth_.back());

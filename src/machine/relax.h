@@ -28,7 +28,7 @@ class Relaxer {
   u32 position(Place place) const { return place.offset + growth_[place.gaps_before]; }
   u32 position(BlockId block) const { return position(blocks_[block]); }
   // Copies the bytes to `out` with the gaps filled, and moves the fixups along with them.
-  void fill(std::span<const u8> bytes, std::span<Fixup> fixups, std::span<u8> out) const;
+  void fill(Span<const u8> bytes, Span<Fixup> fixups, Span<u8> out) const;
 
  private:
   struct Gap {

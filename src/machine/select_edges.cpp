@@ -18,7 +18,7 @@ constexpr u32 absent = ~0U;
 }  // namespace
 
 void Selector::gather_edges() {
-  const std::span<const ir::Edge> edges = source.edges(block_);
+  const Span<const ir::Edge> edges = source.edges(block_);
   edges_.clear();
   successors_.clear();
   u64 total = 0;
@@ -51,7 +51,7 @@ u32 Selector::make_arguments(const ir::Edge& edge) {
   // Asking for a register may add operands of its own, so the room is taken first.
   const u32 start = function.operand_pool.size();
   function.operand_pool.resize(start + count);
-  const std::span<const Value> arguments = source.arguments(edge);
+  const Span<const Value> arguments = source.arguments(edge);
   const IdRange<Value> phis = source.phis(edge.target);
   for (u32 i = 0, at = start; i < arguments.size(); ++i) {
     if (use_count(phis[i]) == 0) continue;
@@ -71,13 +71,13 @@ BlockId Selector::make_forwarder(const ir::Edge& edge) {
 }
 
 Operand Selector::make_jump_table() {
-  function.jump_tables.push_back(function.arena().copy(std::span<const BlockId>(successors_)));
+  function.jump_tables.push_back(function.arena().copy(Span<const BlockId>(successors_)));
   return Operand::of(OperandKind::jump_table, function.jump_tables.size() - 1);
 }
 
-void Selector::plan_dispatch(std::span<const BlockId> reachable) {
+void Selector::plan_dispatch(Span<const BlockId> reachable) {
   auto make_table = [&] {
-    const std::span<u32> table(function.arena().allocate<u32>(source.block_count()), source.block_count());
+    const Span<u32> table(function.arena().allocate<u32>(source.block_count()), source.block_count());
     std::ranges::fill(table, absent);
     return table;
   };

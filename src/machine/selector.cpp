@@ -276,7 +276,7 @@ void Selector::finish_block(BlockId block, u32 first, Slice edges) {
   }
 }
 
-void Selector::make_order(std::span<const BlockId> reachable) {
+void Selector::make_order(Span<const BlockId> reachable) {
   IdVec<BlockId, bool> is_reachable(function.arena(), source.block_count());
   for (const BlockId block : reachable) is_reachable[block] = true;
   function.order.reserve(function.block_count());

@@ -87,7 +87,7 @@ class Selector {
     (add(list, arguments), ...);
     emit_list(opcode, list.all());
   }
-  void emit_list(Opcode opcode, std::span<const Operand> operands) {
+  void emit_list(Opcode opcode, Span<const Operand> operands) {
     emit_inst(function.make(substitute(opcode), operands, location));
   }
   void emit_inst(const Inst& inst) { function.insts.push_back(inst); }
@@ -155,7 +155,7 @@ class Selector {
   };
   struct OperandList {
     OperandList() {}
-    std::span<const Operand> all() const { return {items, count}; }
+    Span<const Operand> all() const { return {items, count}; }
 
     union {
       Operand items[10];  // In a union to stay uninitialised.
@@ -170,8 +170,8 @@ class Selector {
   // The block that stands for all the indirect_br with the same destinations.
   struct Dispatch {
     BlockId block;
-    std::span<u32> first_phi;  // For each IR block that it leads to: where its own phis for that block's begin.
-    std::span<u32> label;      // For each IR block: a label of it.
+    Span<u32> first_phi;  // For each IR block that it leads to: where its own phis for that block's begin.
+    Span<u32> label;      // For each IR block: a label of it.
   };
 
   template <typename T>
@@ -203,13 +203,13 @@ class Selector {
   void sink_increments();
   void finish_block(BlockId block, u32 first, Slice edges);
   void resolve_aliases();
-  void make_order(std::span<const BlockId> reachable);
+  void make_order(Span<const BlockId> reachable);
 
   void gather_edges();
   u32 make_arguments(const ir::Edge& edge);
   BlockId make_forwarder(const ir::Edge& edge);
   void place_after(BlockId earlier, BlockId block);
-  void plan_dispatch(std::span<const BlockId> reachable);
+  void plan_dispatch(Span<const BlockId> reachable);
   void make_dispatch(BlockId model);
   bool fits_dispatch() const;
   void branch_to_dispatch();

@@ -108,7 +108,7 @@ class ShrinkWrapper {
   }
 
   // If some of an exit's predecessors have a frame, they keep it and the others get a copy.
-  void separate_exit(BlockId exit, std::span<const BlockId> predecessors) {
+  void separate_exit(BlockId exit, Span<const BlockId> predecessors) {
     const u32 early = std::ranges::count_if(predecessors, [&](BlockId block) { return is_absent(block); });
     if (early == predecessors.size()) return;
     states_[exit] = FrameState::present;

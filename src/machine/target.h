@@ -15,9 +15,9 @@ struct RegClassInfo {
 };
 
 struct RegisterInfo {
-  std::span<const std::string_view> names;
-  std::span<const RegClassInfo> classes;
-  std::span<const u16> dwarf_numbers;
+  Span<const std::string_view> names;
+  Span<const RegClassInfo> classes;
+  Span<const u16> dwarf_numbers;
   RegSet callee_saved;         // Under the C convention: the first use of each costs a save and a restore.
   RegSet exception_registers;  // Hold the exception on the way into a landing pad.
   RegSet preferred;            // Tried first where nothing else decides, say for their shorter encodings.
@@ -49,9 +49,9 @@ class BranchInfo {
   virtual ~BranchInfo() = default;
 
   // Describes the plain branches at the end of `code`. Nothing if it ends in another kind of terminator.
-  virtual std::optional<Branch> analyze(const Function& function, std::span<const Inst> code) const = 0;
+  virtual std::optional<Branch> analyze(const Function& function, Span<const Inst> code) const = 0;
   // Returns `code` without the branches that `analyze` describes.
-  virtual std::span<const Inst> remove(const Function& function, std::span<const Inst> code) const = 0;
+  virtual Span<const Inst> remove(const Function& function, Span<const Inst> code) const = 0;
   virtual void insert(Function& function, const Branch& branch, ir::LocationId location, Vec<Inst>& code) const = 0;
   virtual Branch::Condition reverse(const Branch::Condition& condition) const = 0;
 };
@@ -68,7 +68,7 @@ class Encoder;
 
 struct Target {
   const RegisterInfo& registers;
-  std::span<const InstInfo> instructions;  // Indexed by opcode, the generic ones included.
+  Span<const InstInfo> instructions;  // Indexed by opcode, the generic ones included.
   const legalize::Legality& legality;
   const InstructionSelector& selector;
   const BranchInfo& branches;

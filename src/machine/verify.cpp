@@ -94,7 +94,7 @@ class Verifier {
   void check_against_row(const Operand& operand, const Operand& expected) {
     require(operand.is_def() == expected.is_def(), "a definition and a use are mixed up");
     require((operand.role & expected.role) == expected.role, "an operand lacks a role that its row gives");
-    const std::span<const RegClassInfo> classes = function_.target.registers.classes;
+    const Span<const RegClassInfo> classes = function_.target.registers.classes;
     const RegSet possible = classes[function_.vregs[operand.vreg()].reg_class].regs;
     require(operand.detail < classes.size() && !(possible & classes[operand.detail].regs).empty(),
             "an operand is in the wrong register class");

@@ -39,7 +39,7 @@ class ByteCode {
   }
   void start_block(BlockId block) { relaxer_.start_block(block, bytes_.size()); }
   void mark_block(BlockId) {}
-  void add(std::span<const Inst> code) { encoder_.encode(function_, code, bytes_, fixups_); }
+  void add(Span<const Inst> code) { encoder_.encode(function_, code, bytes_, fixups_); }
   void add_branch(const Inst& branch, BlockId target) { relaxer_.add_branch(branch, target, bytes_.size()); }
   void start_frame(bool) {}
   void add_rule(emit::FrameRule rule) {
@@ -51,7 +51,7 @@ class ByteCode {
   emit::Chunk finish(Arena& output) {
     relaxer_.relax();
     const u32 size = relaxer_.position(relaxer_.place_at(bytes_.size()));
-    const emit::Chunk code{{output.allocate<u8>(size), size}, output.copy(std::span(fixups_))};
+    const emit::Chunk code{{output.allocate<u8>(size), size}, output.copy(Span(fixups_))};
     relaxer_.fill(bytes_, code.fixups, code.bytes);
     for (Fixup& fixup : code.fixups) {
       emit::Symbol& symbol = fixup.symbol;
@@ -98,7 +98,7 @@ class TextCode final : private SymbolNames {
     if (block != function_.entry() || !function_.labels.empty()) define({SymbolKind::block, block.index});
   }
   void mark_block(BlockId block) { block_marks_[block] = mark(); }
-  void add(std::span<const Inst> code) {
+  void add(Span<const Inst> code) {
     for (const Inst& inst : code) function_.target.encoder.print(function_, inst, *this, text_);
   }
   void add_branch(const Inst& branch, BlockId) { add({&branch, 1}); }
@@ -108,9 +108,7 @@ class TextCode final : private SymbolNames {
   void add_rule(const emit::FrameRule& rule) { emit::print_frame_rule(text_, rule); }
   void end_frame() { emit::print_frame_end(text_); }
 
-  emit::Chunk finish(Arena& output) {
-    return {output.copy(std::span(reinterpret_cast<u8*>(text_.data()), text_.size()))};
-  }
+  emit::Chunk finish(Arena& output) { return {output.copy(Span(reinterpret_cast<u8*>(text_.data()), text_.size()))}; }
   Position position(Mark mark) const { return mark; }
   Position position(BlockId block) const { return block_marks_[block]; }
   void describe_frame(emit::Data&, Position, bool) {}
@@ -196,7 +194,7 @@ class Writer {
 
   // Runs of plain instructions go to the Code together.
   void write_block(BlockId block) {
-    const std::span<const Inst> code = function_.code(block);
+    const Span<const Inst> code = function_.code(block);
     block_align_log2_ = std::max(block_align_log2_, blocks_[block].align_log2);
     code_.start_block(block);
     if (has_locations_ || blocks_[block].is_landing_pad || !function_.jump_tables.empty()) code_.mark_block(block);
@@ -242,7 +240,7 @@ class Writer {
     return {};
   }
 
-  const Inst& last_call(std::span<const Inst> code) const {
+  const Inst& last_call(Span<const Inst> code) const {
     for (auto inst = code.rbegin(); inst != code.rend(); ++inst)
       if (function_.info(*inst).has(InstInfo::call)) return *inst;
     internal_error("a block that unwinds has no call");
@@ -277,9 +275,9 @@ class Writer {
   template <typename Entries, typename Convert>
   auto convert_all(const Entries& entries, Convert convert) {
     using Entry = decltype(convert(*entries.begin()));
-    const std::span<Entry> converted(output_.allocate<Entry>(entries.size()), entries.size());
+    const Span<Entry> converted(output_.allocate<Entry>(entries.size()), entries.size());
     std::transform(entries.begin(), entries.end(), converted.begin(), convert);
-    return std::span<const Entry>(converted);
+    return Span<const Entry>(converted);
   }
 
   void add_tables(emit::Fragment& fragment) {
@@ -289,7 +287,7 @@ class Writer {
     fragment.constants = convert_all(function_.constants, [&](const PoolConstant& constant) {
       return emit::PoolConstant{output_.copy(constant.bytes), constant.alignment};
     });
-    fragment.jump_tables = convert_all(function_.jump_tables, [&](std::span<BlockId> targets) {
+    fragment.jump_tables = convert_all(function_.jump_tables, [&](Span<BlockId> targets) {
       return convert_all(targets, [&](BlockId target) { return code_.position(target); });
     });
     Vec<emit::LabelDefinition> labels(output_);
@@ -319,7 +317,7 @@ class Writer {
     const bool first_is_empty = rows_.size() > 1 && rows_[1].position == 0;
     IdVec<BlockId, Position> block_starts(arena_, function_.block_count());
     for (const BlockId block : function_.order) block_starts[block] = code_.position(block);
-    return {std::span(rows_).subspan(first_is_empty), block_starts};
+    return {Span(rows_).subspan(first_is_empty), block_starts};
   }
 
   struct Site {

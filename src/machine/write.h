@@ -9,8 +9,8 @@ namespace lathe::machine {
 // Where a function's instructions ended up, for debug information. It lives in the function's arena.
 struct CodeMap {
   // One for each change of location, if the function has any. The first is at position 0.
-  std::span<const emit::Row> rows;
-  std::span<const emit::Position> block_starts;  // By BlockId, for the blocks in Function::order.
+  Span<const emit::Row> rows;
+  Span<const emit::Position> block_starts;  // By BlockId, for the blocks in Function::order.
 };
 
 // Fills `fragment`, with its contents in `output`.

@@ -153,7 +153,7 @@ class Planner {
   }
 
   void note_arguments(BlockId block, const Edge& edge) {
-    const std::span<const Value> arguments = function_.arguments(edge);
+    const Span<const Value> arguments = function_.arguments(edge);
     for (u32 i = 0; i < arguments.size(); ++i) {
       note_use(arguments[i], block);
       const Inst& inst = function_[arguments[i]];

@@ -64,7 +64,7 @@ u32 odds_of_true(const Function& function, Value condition) {
 }
 
 void weigh(Function& function, BlockId block, const analysis::Loops& loops, const IdVec<BlockId, u32>& appeal) {
-  const std::span<Edge> edges = function.edges(block);
+  const Span<Edge> edges = function.edges(block);
   if (edges.size() < 2 || std::ranges::any_of(edges, &Edge::weight)) return;
   for (Edge& edge : edges)
     edge.weight = std::max(appeal[edge.target] / (loops.is_exit(block, edge.target) ? trips : 1), 1U);

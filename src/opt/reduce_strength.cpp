@@ -284,7 +284,7 @@ class Reducer : public Rewriter<Reducer> {
 
   Value address(const Affine& form) {
     Value pointer = get(form.pointer);
-    for (const Term& term : std::span(form.terms, form.term_count))
+    for (const Term& term : Span(form.terms, form.term_count))
       pointer = build.binary(Op::ptr_add, pointer, scaled(get(term.value), term.factor));
     const Value index = form.product == ~0U ? scaled(get(form.counter), form.scale) : found_.products[form.product].phi;
     return build.offset_pointer(build.binary(Op::ptr_add, pointer, index),

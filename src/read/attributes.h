@@ -1,7 +1,6 @@
 // Attributes of functions, calls and parameters, reduced to those that bear on code generation.
 #pragma once
 
-#include <span>
 #include <string_view>
 
 #include "ir/module.h"
@@ -52,7 +51,7 @@ struct AttributeList {
 
   ir::FunctionAttributes function;
   ParamAttributes result;
-  std::span<const ParamAttributes> params;  // Only those that have any.
+  Span<const ParamAttributes> params;  // Only those that have any.
 };
 
 inline constexpr AttributeList no_attributes;

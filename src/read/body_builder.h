@@ -55,7 +55,7 @@ void check_cast(const ir::TypeTable& table, CastKind kind, Type from, Type to);
 
 class BodyBuilder {
  public:
-  using Values = std::span<const Value>;
+  using Values = Span<const Value>;
 
   // The ids of the function's own constants start at `first_constant`.
   BodyBuilder(const ModuleBuilder& module, ir::Function& function, ir::Builder::Mode mode, OperandSource& source,
@@ -90,8 +90,8 @@ class BodyBuilder {
   Value extract_lane(Value vector, Value lane);
   Value insert_lane(Value vector, Value element, Value lane);
   Value shuffle(Value a, Value b, const Constant& mask);
-  Value extract_value(Value aggregate, std::span<const u64> indices);
-  Value insert_value(Value aggregate, Value element, std::span<const u64> indices);
+  Value extract_value(Value aggregate, Span<const u64> indices);
+  Value insert_value(Value aggregate, Value element, Span<const u64> indices);
 
   // Memory. `count` may be none.
   Value allocate(Type element, Value count, u64 alignment);
@@ -109,7 +109,7 @@ class BodyBuilder {
   void set_undeclared_intrinsic(std::string_view name);  // This one needs the site's type.
   Value call();
   Value invoke(BlockId normal, BlockId unwind);
-  Value asm_branch(std::span<const BlockId> targets);
+  Value asm_branch(Span<const BlockId> targets);
 
   // Blocks. The first to be started is the entry.
   void start_block(BlockId block);
@@ -117,18 +117,18 @@ class BodyBuilder {
   void add_incoming(BlockId from, u32 reference) { incoming_.push_back({last_phi_, from, reference}); }
   // Gives the type infos of a catch, or of a filter.
   ir::LandingPad::Clause clause(bool is_filter, const Constant& operand);
-  Value landing_pad(Type result, bool is_cleanup, std::span<const ir::LandingPad::Clause> clauses);
+  Value landing_pad(Type result, bool is_cleanup, Span<const ir::LandingPad::Clause> clauses);
 
   // Terminators. For `ret`, `value` may be none. A switch's operands and targets are as in Op::switch_br.
   void ret(Value value);
   void br(BlockId target);
   void cond_br(Value condition, BlockId if_true, BlockId if_false);
-  void switch_br(Values operands, std::span<const BlockId> targets);
-  void indirect_br(Value address, std::span<const BlockId> targets);
+  void switch_br(Values operands, Span<const BlockId> targets);
+  void indirect_br(Value address, Span<const BlockId> targets);
   void resume(Value exception);
   void unreachable() { build.add({Op::unreachable, {}}); }
   // Ignores weights that do not match the block's edges.
-  void set_weights(BlockId block, std::span<const u32> weights);
+  void set_weights(BlockId block, Span<const u32> weights);
 
   // Every block has been built, and every placeholder resolved.
   void finish();
@@ -161,7 +161,7 @@ class BodyBuilder {
   void check_atomic(Type accessed) const;
 
   // body_control.cpp
-  void set_edges(std::span<const BlockId> targets);
+  void set_edges(Span<const BlockId> targets);
   void check_cases(Values cases);
   [[noreturn]] void fail_at(Value instruction, std::string_view message) const;
   void check_edges() const;

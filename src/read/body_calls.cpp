@@ -158,7 +158,7 @@ Value BodyBuilder::invoke(BlockId normal, BlockId unwind) {
   return add_call(Op::invoke);
 }
 
-Value BodyBuilder::asm_branch(std::span<const BlockId> targets) {
+Value BodyBuilder::asm_branch(Span<const BlockId> targets) {
   check_arguments();
   if (!site_.assembly) unsupported("callbr of anything but inline assembly");
   if (targets.size() > 1 && site_.assembly->constraints.find('!') == std::string_view::npos)

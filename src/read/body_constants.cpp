@@ -76,7 +76,7 @@ Value BodyBuilder::materialize_expression(const Constant& constant) {
       return global_address(type, known->symbol, sign_extend(known->addend, type.bits()));
   }
 
-  const std::span<const ConstantId> ids = constant.operands();
+  const Span<const ConstantId> ids = constant.operands();
   Vec<Value> operands(function_.arena());
   for (const ConstantId id : constant.kind == Kind::shuffle ? ids.first(2) : ids)
     operands.push_back(materialize(constants[id]));

@@ -53,13 +53,13 @@ LandingPad::Clause BodyBuilder::clause(bool is_filter, const Constant& operand) 
   if (is_filter ? !is_array : !operand.type.is_pointer()) fail("a catch takes a pointer, and a filter an array");
   const u64 count = is_filter ? constants.member_count(operand.type) : 1;
   if (!fits_unsigned(count, 16)) unsupported("a filter of ", count, " types");
-  const std::span infos(function_.arena().allocate<GlobalId>(count), count);
+  const Span infos(function_.arena().allocate<GlobalId>(count), count);
   for (u64 i = 0; i < count; ++i)
     infos[i] = constants.global_or_null(is_filter ? constants.member(operand, i) : operand);
   return {is_filter, infos};
 }
 
-Value BodyBuilder::landing_pad(Type result, bool is_cleanup, std::span<const LandingPad::Clause> clauses) {
+Value BodyBuilder::landing_pad(Type result, bool is_cleanup, Span<const LandingPad::Clause> clauses) {
   const ir::Block& block = function_.blocks[build.current_block()];
   if (block.first + block.phi_count != function_.insts.size() || function_.order.size() == 1)
     fail("a landingpad must be the first instruction of a block that an invoke unwinds to");
@@ -73,13 +73,13 @@ Value BodyBuilder::landing_pad(Type result, bool is_cleanup, std::span<const Lan
   return build.add({Op::landing_pad, result, {}, {}, pads.size() - 1});
 }
 
-void BodyBuilder::set_edges(std::span<const BlockId> targets) {
+void BodyBuilder::set_edges(Span<const BlockId> targets) {
   function_.blocks[build.current_block()].edges = {function_.edge_pool.size(), static_cast<u32>(targets.size())};
   for (const BlockId target : targets) function_.edge_pool.push_back({target});
 }
 
 void BodyBuilder::ret(Value value) {
-  const std::span<const ir::Param> results = function_.signature.results;
+  const Span<const ir::Param> results = function_.signature.results;
   if (results.empty() == static_cast<bool>(value)) fail("ret does not match the function's result type");
   if (value) expect_type(value, results[0].type);
   build.add_list(Op::ret, {}, Values(&value, results.size()));
@@ -92,7 +92,7 @@ void BodyBuilder::cond_br(Value condition, BlockId if_true, BlockId if_false) {
   build.cond_br(condition, {if_true}, {if_false});
 }
 
-void BodyBuilder::switch_br(Values operands, std::span<const BlockId> targets) {
+void BodyBuilder::switch_br(Values operands, Span<const BlockId> targets) {
   if (!type(operands[0]).is_integer()) fail_type(operands[0], "an integer");
   for (const Value label : operands.subspan(1)) {
     expect_type(label, type(operands[0]));
@@ -109,13 +109,13 @@ void BodyBuilder::check_cases(Values cases) {
     if (function_.op(a) == Op::constant) return function_[a].bits() < function_[b].bits();
     return std::ranges::lexicographical_compare(function_.wide_words(function_[a]), function_.wide_words(function_[b]));
   };
-  const std::span<Value> sorted = function_.arena().copy(cases);
+  const Span<Value> sorted = function_.arena().copy(cases);
   std::sort(sorted.begin(), sorted.end(), less);
   for (size_t i = 1; i < sorted.size(); ++i)
     if (!less(sorted[i - 1], sorted[i])) fail("a switch has the same case twice");
 }
 
-void BodyBuilder::indirect_br(Value address, std::span<const BlockId> targets) {
+void BodyBuilder::indirect_br(Value address, Span<const BlockId> targets) {
   expect_pointer(address);
   if (targets.empty()) return unreachable();
   set_edges(targets);
@@ -128,8 +128,8 @@ void BodyBuilder::resume(Value exception) {
   build.add({Op::resume, {}, exception});
 }
 
-void BodyBuilder::set_weights(BlockId block, std::span<const u32> weights) {
-  const std::span<Edge> edges = function_.edges(block);
+void BodyBuilder::set_weights(BlockId block, Span<const u32> weights) {
+  const Span<Edge> edges = function_.edges(block);
   if (edges.size() != weights.size()) return;
   for (size_t i = 0; i < edges.size(); ++i) edges[i].weight = weights[i];
 }
@@ -147,7 +147,7 @@ void BodyBuilder::check_edges() const {
   const bool may_unwind = static_cast<bool>(function_.global().personality);
   for (const BlockId block : function_.order) {
     const Value terminator = function_.terminator(block);
-    const std::span<const Edge> edges = function_.edges(block);
+    const Span<const Edge> edges = function_.edges(block);
     for (size_t i = 0; i < edges.size(); ++i) {
       if (edges[i].target == entry) fail_at(terminator, "a branch leads to the entry block");
       if (!may_unwind) continue;
@@ -180,7 +180,7 @@ void BodyBuilder::connect_phis() {
   }
 
   const Incoming* incoming = incoming_.begin();
-  for (const BlockId block : std::span<const BlockId>(function_.order)) {
+  for (const BlockId block : Span<const BlockId>(function_.order)) {
     const IdRange<Value> phis = function_.phis(block);
     if (phis.empty()) continue;
     const u32 first_row = function_.lists.size();

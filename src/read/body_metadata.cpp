@@ -14,7 +14,7 @@ using Anchor = ir::Variable::Anchor;
 // Each store to a variable has an assignment. Its expression is about the stored value, so it suits the address too
 // only if it says no more than which part of the variable that is.
 bool reveals_home(const BodyMetadata::Record& assignment) {
-  const std::span<const u64> expression = assignment.expression;
+  const Span<const u64> expression = assignment.expression;
   return assignment.address_expression->empty() &&
          (expression.empty() || (expression.size() == 3 && expression[0] == ir::dwarf::DW_OP_LLVM_fragment));
 }

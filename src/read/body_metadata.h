@@ -24,9 +24,9 @@ class BodyMetadata {
   struct Record {
     ir::Value address;
     ir::MetadataId variable;
-    std::span<const u64> expression;
-    std::optional<std::span<const u64>> address_expression;  // Only an assignment has one.
-    std::optional<ir::MetadataId> inlined_at;                // A call has it in the location that follows.
+    Span<const u64> expression;
+    std::optional<Span<const u64>> address_expression;  // Only an assignment has one.
+    std::optional<ir::MetadataId> inlined_at;           // A call has it in the location that follows.
   };
 
   explicit BodyMetadata(ir::Function& function) : function_(function), metadata_(function.module().metadata) {}

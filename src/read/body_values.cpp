@@ -211,14 +211,14 @@ Value BodyBuilder::member(Value aggregate, u64 index) {
   return build.add({Op::extract_value, result, aggregate, {}, static_cast<u32>(index)});
 }
 
-Value BodyBuilder::extract_value(Value aggregate, std::span<const u64> indices) {
+Value BodyBuilder::extract_value(Value aggregate, Span<const u64> indices) {
   if (indices.empty()) fail("extractvalue needs an index");
   for (const u64 index : indices) aggregate = member(aggregate, index);
   return aggregate;
 }
 
 // The recursion goes no deeper than the aggregate's type.
-Value BodyBuilder::insert_value(Value aggregate, Value element, std::span<const u64> indices) {
+Value BodyBuilder::insert_value(Value aggregate, Value element, Span<const u64> indices) {
   if (indices.empty()) fail("insertvalue needs an index");
   if (indices.size() > 1) element = insert_value(member(aggregate, indices[0]), element, indices.subspan(1));
   expect_type(element, member_type(type(aggregate), indices[0]));

@@ -114,14 +114,14 @@ class Evaluator {
 
 }  // namespace
 
-Constant Constant::wide(Type type, std::span<const u64> words) {
+Constant Constant::wide(Type type, Span<const u64> words) {
   if (type.element_bits() <= 64) return scalar(type, words.empty() ? 0 : words[0]);
   return {Kind::wide, type, 0, static_cast<u32>(words.size()), {.words = words.data()}};
 }
 
 Constant Constant::data(Type type, const u8* bytes) { return {Kind::data, type, 0, 0, {.bytes = bytes}}; }
 
-Constant Constant::with_operands(Kind kind, Type type, std::span<const ConstantId> operands, u32 detail) {
+Constant Constant::with_operands(Kind kind, Type type, Span<const ConstantId> operands, u32 detail) {
   return {kind, type, detail, static_cast<u32>(operands.size()), {.first_operand = operands.data()}};
 }
 

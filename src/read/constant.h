@@ -50,13 +50,13 @@ struct Constant {
     return {Kind::scalar, type, 0, 0, {bits & low_mask(type.element_bits())}};
   }
   // These keep a pointer to their argument.
-  static Constant wide(Type type, std::span<const u64> words);
+  static Constant wide(Type type, Span<const u64> words);
   static Constant data(Type type, const u8* bytes);
-  static Constant with_operands(Kind kind, Type type, std::span<const ConstantId> operands, u32 detail = 0);
+  static Constant with_operands(Kind kind, Type type, Span<const ConstantId> operands, u32 detail = 0);
   static Constant of(Type type, const ir::InlineAsm* assembly);
 
   bool is_expression() const { return kind >= Kind::cast; }
-  std::span<const ConstantId> operands() const { return {first_operand, count}; }
+  Span<const ConstantId> operands() const { return {first_operand, count}; }
   // Of a zero, scalar or wide constant.
   u64 word(u32 index) const {
     if (kind == Kind::scalar) return index == 0 ? bits : 0;

@@ -67,7 +67,7 @@ void remove_unreachable_blocks(Function& function, const FlowGraph& graph) {
 
 }  // namespace
 
-const DistantUse* check_dominance(Function& function, std::span<const DistantUse> uses) {
+const DistantUse* check_dominance(Function& function, Span<const DistantUse> uses) {
   const FlowGraph graph(function);
   Checker checker(function, graph);
   for (const DistantUse& use : uses)

@@ -15,6 +15,6 @@ struct DistantUse {
 
 // Gives the first use that is not dominated, if there is one. No rule binds blocks that cannot be reached, so those
 // are removed.
-const DistantUse* check_dominance(ir::Function& function, std::span<const DistantUse> uses);
+const DistantUse* check_dominance(ir::Function& function, Span<const DistantUse> uses);
 
 }  // namespace lathe::read

@@ -22,7 +22,7 @@ ir::Initializer InitializerWriter::flatten(const Constant& constant) {
   members_left_ = max_members;
   write(constant, 0);
   end_run();
-  return {arena_.copy(std::span(pieces_)), arena_.copy(std::span(addresses_))};
+  return {arena_.copy(Span(pieces_)), arena_.copy(Span(addresses_))};
 }
 
 void InitializerWriter::write(const Constant& constant, u64 offset) {
@@ -44,7 +44,7 @@ void InitializerWriter::write(const Constant& constant, u64 offset) {
   }
 }
 
-void InitializerWriter::write_data(std::span<const u8> data, u64 offset) {
+void InitializerWriter::write_data(Span<const u8> data, u64 offset) {
   if (std::ranges::all_of(data, [](u8 byte) { return byte == 0; })) return;
   end_run();
   pieces_.push_back({offset, data});
@@ -99,7 +99,7 @@ u8* InitializerWriter::extend_run(u64 offset, u64 size) {
 }
 
 void InitializerWriter::end_run() {
-  if (!run_.empty()) pieces_.push_back({run_offset_, arena_.copy(std::span(run_))});
+  if (!run_.empty()) pieces_.push_back({run_offset_, arena_.copy(Span(run_))});
   run_.clear();
 }
 

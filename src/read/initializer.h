@@ -16,7 +16,7 @@ class InitializerWriter {
 
  private:
   void write(const Constant& constant, u64 offset);
-  void write_data(std::span<const u8> data, u64 offset);
+  void write_data(Span<const u8> data, u64 offset);
   void write_number(const Constant& number, u64 offset);
   void write_packed_vector(const Constant& vector, u64 offset);
   void write_link_time_value(const Constant& constant, u64 offset);

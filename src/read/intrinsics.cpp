@@ -262,7 +262,7 @@ bool matches_letter(char letter, Type type, Type overloaded) {
   }
 }
 
-bool matches_letters(std::string_view letters, std::span<const Type> actual, Type overloaded) {
+bool matches_letters(std::string_view letters, Span<const Type> actual, Type overloaded) {
   for (size_t i = 0; i < letters.size(); ++i) {
     if (letters[i] == '*') return true;
     if (i == actual.size() || !matches_letter(letters[i], actual[i], overloaded)) return false;
@@ -278,13 +278,13 @@ bool matches_signature(const ir::TypeTable& table, std::string_view signature, c
 
   const size_t colon = signature.find(':');
   const std::string_view result_letters = signature.substr(colon + 1);
-  std::span<const Type> results(&type.result, !type.result.is_void());
+  Span<const Type> results(&type.result, !type.result.is_void());
   if (result_letters.size() > 1 && type.result.is_aggregate()) results = table[type.result].members;
   return matches_letters(signature.substr(0, colon), params, overloaded) &&
          matches_letters(result_letters, results, overloaded);
 }
 
-Intrinsic search(std::span<const Row> candidates, const ir::TypeTable& table, std::string_view name,
+Intrinsic search(Span<const Row> candidates, const ir::TypeTable& table, std::string_view name,
                  const FunctionType& type) {
   Intrinsic failure{unknown};
   for (const Row& row : candidates) {

@@ -82,10 +82,10 @@ constexpr FieldSchema import[] = {
 constexpr NodeSchema schemas[] = {
     {"DISubprogram",               21, Kind::subprogram,         DW_TAG_subprogram,               subprogram},
     {"DILocalVariable",            28, Kind::local_variable,     DW_TAG_variable,                 local_variable},
-    {"DIDerivedType",              17, Kind::derived_type,       0, std::span(type).first(11), 2},
+    {"DIDerivedType",              17, Kind::derived_type,       0, Span(type).first(11), 2},
     {"DILexicalBlock",             22, Kind::block,              DW_TAG_lexical_block,            block},
     {"DISubroutineType",           19, Kind::function_type,      DW_TAG_subroutine_type,          function_type},
-    {"DICompositeType",            18, Kind::composite_type,     0, std::span(type).subspan(1), 4},
+    {"DICompositeType",            18, Kind::composite_type,     0, Span(type).subspan(1), 4},
     {"DITemplateTypeParameter",    25, Kind::template_parameter, DW_TAG_template_type_parameter,  template_type},
     {"DITemplateValueParameter",   26, Kind::template_parameter, DW_TAG_template_value_parameter, template_value},
     {"DILexicalBlockFile",         23, Kind::block_file,         DW_TAG_lexical_block,            block},

@@ -4,10 +4,10 @@
 // DWARF has no use for are left out.
 #pragma once
 
-#include <span>
 #include <string_view>
 
 #include "ir/metadata.h"
+#include "support/span.h"
 
 namespace lathe::read {
 
@@ -46,7 +46,7 @@ struct NodeSchema {
   u32 code;  // Of its record.
   ir::MetadataKind kind;
   u16 tag;  // Unless a field gives another.
-  std::span<const FieldSchema> fields;
+  Span<const FieldSchema> fields;
   u8 sizes_are_nodes = 0;  // The bit of the record's first field that says so.
 };
 

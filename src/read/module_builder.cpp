@@ -100,7 +100,7 @@ void ModuleBuilder::declare_function(GlobalId id, const FunctionType& type, cons
     if (intrinsic(id).form != Intrinsic::Form::target) return;
   }
 
-  const std::span params(module.arena.allocate<ir::Param>(type.params.size()), type.params.size());
+  const Span params(module.arena.allocate<ir::Param>(type.params.size()), type.params.size());
   for (size_t i = 0; i < params.size(); ++i) params[i] = {value_type(type.params[i])};
   for (const ParamAttributes& param : attributes.params)
     if (param.index < params.size()) param.apply_to(params[param.index], module.types);

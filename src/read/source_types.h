@@ -1,8 +1,6 @@
 // The parts of LLVM's type system that end at the readers: function types, and the types that no IR value has.
 #pragma once
 
-#include <span>
-
 #include "ir/type_table.h"
 #include "support/error.h"
 
@@ -22,7 +20,7 @@ inline constexpr Type mmx_type = Type::vector(types::i64, 1);
 
 struct FunctionType {
   Type result;
-  std::span<const Type> params;
+  Span<const Type> params;
   bool is_variadic = false;
 };
 

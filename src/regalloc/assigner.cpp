@@ -20,7 +20,7 @@ constexpr float frequent_call = 0.2F;
 Assigner::Assigner(Context& context, Vec<Inst>& out)
     : context_(context), function_(context.function), out_(out), moves_(context, out), planned_(function_.arena()) {}
 
-void Assigner::prepare(BlockId block, std::span<const Demand> demands, RegSet spoken_for) {
+void Assigner::prepare(BlockId block, Span<const Demand> demands, RegSet spoken_for) {
   block_ = block;
   position_ = 0;
   length_ = function_.blocks[block].insts.count;
@@ -30,7 +30,7 @@ void Assigner::prepare(BlockId block, std::span<const Demand> demands, RegSet sp
 }
 
 void Assigner::run() {
-  const std::span<const Inst> code = function_.code(block_);
+  const Span<const Inst> code = function_.code(block_);
   invoke_ = nullptr;
   if (function_.blocks[block_].unwinds_to)
     for (const Inst& inst : code)

@@ -29,7 +29,7 @@ class Assigner {
 
   // Names the next block, with optional advice: its demands in order, and the registers that the enclosing loop's
   // header will want back.
-  void prepare(BlockId block, std::span<const Demand> demands = {}, RegSet spoken_for = {});
+  void prepare(BlockId block, Span<const Demand> demands = {}, RegSet spoken_for = {});
   // Before `run`: says that a value enters the block in a register.
   void hold(const Held& held, Distance next_use) { bind(held.vreg, held.reg, held.is_dirty, next_use); }
   // Appends the block's instructions to the output, with moves between them. Needs Context::next_use.
@@ -45,7 +45,7 @@ class Assigner {
   IdVec<VReg, Definition>* definitions = nullptr;  // Filled in, if it is set.
 
  private:
-  using Operands = std::span<Operand>;
+  using Operands = Span<Operand>;
   struct Plan;
 
   void assign(const Inst& inst);
@@ -103,7 +103,7 @@ class Assigner {
   Distance length_ = 0;
   float frequency_ = 1;
   const Inst* invoke_ = nullptr;
-  std::span<const Demand> demands_;
+  Span<const Demand> demands_;
   RegSet spoken_for_;
 
   RegSet occupied_;

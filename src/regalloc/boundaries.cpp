@@ -106,7 +106,7 @@ float Boundaries::gather_candidates(BlockId block) {
     const bool is_hottest = edge.frequency > hottest;
     hottest = std::max(hottest, edge.frequency);
     const HeldView before(context_, exit(edge.from));
-    const std::span<const Operand> arguments = function_.arguments(function_.edges(edge.from)[edge.edge]);
+    const Span<const Operand> arguments = function_.arguments(function_.edges(edge.from)[edge.edge]);
     for (Candidate& candidate : candidates_) {
       VReg source = candidate.live.vreg;
       if (candidate.is_phi) {
@@ -217,7 +217,7 @@ void Boundaries::choose_at_loop(analysis::LoopId loop, float arriving) {
 }
 
 // `chosen` has the heaviest first.
-void Boundaries::place_in_loop(std::span<Candidate*> chosen, RegSet regs, const LoopLoad& load, float arriving) {
+void Boundaries::place_in_loop(Span<Candidate*> chosen, RegSet regs, const LoopLoad& load, float arriving) {
   const RegSet callee_saved = regs & context_.registers.callee_saved;
   const float unit = context_.frequency(block_);
   auto crosses_calls = [&](const Candidate& candidate) {
@@ -228,7 +228,7 @@ void Boundaries::place_in_loop(std::span<Candidate*> chosen, RegSet regs, const 
   for (const Candidate* candidate : chosen)
     if (candidate->arrives_in != no_reg) incumbents.add(candidate->arrives_in);
 
-  auto place = [&](std::span<Candidate*> group, RegSet within) {
+  auto place = [&](Span<Candidate*> group, RegSet within) {
     for (Candidate* candidate : group) {
       const Reg reg = candidate->arrives_in;
       const bool is_wanted_there = context_.values[candidate->live.vreg].hint == reg;

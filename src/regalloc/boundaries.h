@@ -24,9 +24,9 @@ class Boundaries {
   void enter(BlockId block);
   void leave(BlockId block);
 
-  std::span<const Held> entry(BlockId block) const { return held_[blocks_[block].entry]; }
-  std::span<const Held> exit(BlockId block) const { return held_[blocks_[block].exit]; }
-  std::span<const Incoming> incoming(BlockId block) const { return incoming_[blocks_[block].incoming]; }
+  Span<const Held> entry(BlockId block) const { return held_[blocks_[block].entry]; }
+  Span<const Held> exit(BlockId block) const { return held_[blocks_[block].exit]; }
+  Span<const Incoming> incoming(BlockId block) const { return incoming_[blocks_[block].incoming]; }
 
  private:
   struct BlockState {
@@ -60,7 +60,7 @@ class Boundaries {
   void choose_at_join(float arriving);
   void choose_at_loop(analysis::LoopId loop, float arriving);
   LoopLoad weigh(analysis::LoopId loop);
-  void place_in_loop(std::span<Candidate*> chosen, RegSet regs, const LoopLoad& load, float arriving);
+  void place_in_loop(Span<Candidate*> chosen, RegSet regs, const LoopLoad& load, float arriving);
   bool claim(Candidate& candidate, Reg reg);
   RegSet regs_for(const Candidate& candidate) const { return context_.regs_for(candidate.live.vreg) & free_; }
 
@@ -86,7 +86,7 @@ class Boundaries {
 // Shows what a list of registers holds through ValueInfo::reg, for as long as it lasts.
 class HeldView {
  public:
-  HeldView(Context& context, std::span<const Held> held) : context_(context), held_(held) {
+  HeldView(Context& context, Span<const Held> held) : context_(context), held_(held) {
     for (const Held& one : held) {
       context.values[one.vreg].reg = one.reg;
       if (one.is_dirty) dirty_.add(one.reg);
@@ -103,7 +103,7 @@ class HeldView {
 
  private:
   Context& context_;
-  std::span<const Held> held_;
+  Span<const Held> held_;
   RegSet dirty_;
 };
 

@@ -39,7 +39,7 @@ class Contents {
 
   Contents across(const Function& function, const Edge& edge) const {
     Contents after = *this;
-    const std::span<const Operand> phis = function.phis(edge.target);
+    const Span<const Operand> phis = function.phis(edge.target);
     for (const Operand& phi : phis) after.forget(phi.vreg());
     for (u32 i = 0; i < phis.size(); ++i) {
       const Operand& argument = function.arguments(edge)[i];
@@ -112,7 +112,7 @@ class Interpreter {
   }
 
   void step(BlockId block, const Inst& inst, Contents& contents) const {
-    const std::span<const Operand> operands = function_.operands(inst);
+    const Span<const Operand> operands = function_.operands(inst);
     if (inst.opcode == generic::move || inst.opcode == generic::spill || inst.opcode == generic::reload)
       return contents.copy(place(operands[0]), place(operands[1]));
 
@@ -155,7 +155,7 @@ void Checker::check_constraints(const Inst& inst) const {
   auto require = [&](bool holds, std::string_view what) {
     if (!holds) internal_error("register allocation: ", info.name, ": ", what);
   };
-  const std::span<const machine::RegClassInfo> classes = function_.target.registers.classes;
+  const Span<const machine::RegClassInfo> classes = function_.target.registers.classes;
   std::vector<Reg> tied[2];
   RegSet uses, late_uses, defs, early_defs;
   for (u32 i = 0; i < inst.operand_count; ++i) {

@@ -22,13 +22,13 @@ void EdgeWriter::start_block(BlockId block, u32 start) {
 bool EdgeWriter::ends_in_plain_jump() const {
   const machine::Block& block = function_.blocks[block_];
   if (block.edges.count != 1 || block.unwinds_to) return false;
-  const std::span<const Inst> code = out_[block.insts];
+  const Span<const Inst> code = out_[block.insts];
   const std::optional<machine::Branch> branch = function_.target.branches.analyze(function_, code);
   return branch && branch->otherwise && !branch->condition &&
          (code.size() < 2 || !function_.may_branch(code.end()[-2]));
 }
 
-void EdgeWriter::write(u32 edge_index, std::span<Move> moves, RegSet live) {
+void EdgeWriter::write(u32 edge_index, Span<Move> moves, RegSet live) {
   if (moves.empty()) return;
   const Edge edge = function_.edges(block_)[edge_index];
   if (ends_in_plain_jump()) {

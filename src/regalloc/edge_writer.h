@@ -15,7 +15,7 @@ class EdgeWriter {
   // The output from `start` on is the block's code. Its edges are then given their moves, and `finish_block` follows.
   void start_block(BlockId block, u32 start);
   // `live` are the registers that hold values as the target starts.
-  void write(u32 edge_index, std::span<Move> moves, RegSet live);
+  void write(u32 edge_index, Span<Move> moves, RegSet live);
   void finish_block();
   // Makes the output the function's code.
   void finish_function();

@@ -49,7 +49,7 @@ class FastAllocator {
   // A pointer parameter may be all that leads a debugger to a variable. It stays in memory, with debug information or
   // without, unless the code starts by storing it to a slot anyway.
   void keep_pointer_parameters() {
-    const std::span<const Inst> code = function_.code(function_.entry());
+    const Span<const Inst> code = function_.code(function_.entry());
     auto is_slot = [](const Operand& operand) { return operand.kind == OperandKind::slot; };
     for (const Operand& parameter : function_.parameters) {
       if (!parameter.is_vreg()) continue;
@@ -71,7 +71,7 @@ class FastAllocator {
 
   // Backward through the block, to find next uses.
   void scan(BlockId block) {
-    const std::span<const Inst> code = function_.code(block);
+    const Span<const Inst> code = function_.code(block);
     for (const Edge& edge : function_.edges(block)) {
       for (const Operand& argument : function_.arguments(edge)) {
         if (!argument.is_vreg() || context_.has_recipe(argument.vreg())) continue;
@@ -81,7 +81,7 @@ class FastAllocator {
     }
     for (u32 position = code.size(); position-- > 0;) {
       const Inst& inst = code[position];
-      const std::span<const Operand> operands = function_.operands(inst);
+      const Span<const Operand> operands = function_.operands(inst);
       for (u32 i = 0; i < operands.size(); ++i)
         if (operands[i].is_vreg()) context_.next_use[inst.first_operand + i] = mention(operands[i].vreg(), block);
       for (const Operand& use : operands) {
@@ -105,7 +105,7 @@ class FastAllocator {
       for (const Held& held : exit_)
         if (held.is_dirty && context_.values[held.vreg].stored_at_definition)
           moves_.push_back({{held.vreg}, {held.vreg, held.reg}});
-      const std::span<const Operand> arguments = function_.arguments(edge);
+      const Span<const Operand> arguments = function_.arguments(edge);
       for (u32 i = 0; i < arguments.size(); ++i) {
         if (!arguments[i].is_vreg()) continue;
         const VReg argument = arguments[i].vreg();

@@ -70,7 +70,7 @@ class GlobalAllocator {
   void find_edge_moves() {
     IdVec<VReg, const Held*> at_entry(function_.arena(), function_.vregs.size(), nullptr);
     for (const BlockId block : order_) {
-      const std::span<const Boundaries::Incoming> incoming = boundaries_.incoming(block);
+      const Span<const Boundaries::Incoming> incoming = boundaries_.incoming(block);
       if (incoming.size() == 1 && function_.phis(block).empty() && !function_.blocks[block].is_landing_pad) continue;
       for (const Held& held : boundaries_.entry(block)) at_entry[held.vreg] = &held;
       for (const Boundaries::Incoming& edge : incoming) {
@@ -129,7 +129,7 @@ class GlobalAllocator {
     return inst.opcode == machine::generic::spill && function_.operands(inst)[0].value < context_.values.size();
   }
 
-  void write(std::span<const VReg> stores) {
+  void write(Span<const VReg> stores) {
     Vec<Inst> out(function_.arena());
     out.reserve(walked_.size() + stores.size() + moves_.size() + 16);
     MoveWriter writer(context_, out);
@@ -169,7 +169,7 @@ class GlobalAllocator {
 
   Context& context_;
   Function& function_;
-  std::span<const BlockId> order_;
+  Span<const BlockId> order_;
   Liveness& liveness_;
   Banks banks_;
   Survey survey_;

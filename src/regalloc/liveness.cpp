@@ -29,7 +29,7 @@ Liveness::Liveness(Context& context, const ir::FlowGraph& graph, const analysis:
 }
 
 bool Liveness::compute() {
-  const std::span<const BlockId> order = loops_.order();
+  const Span<const BlockId> order = loops_.order();
   for (const BlockId block : order) find_uses(block);
 
   const u64 budget = 4'000'000 + u64{100} * function_.insts.size();
@@ -116,7 +116,7 @@ void Liveness::gather_live_out(BlockId block) {
   }
 }
 
-std::span<const LiveValue> Liveness::live_out(BlockId block) {
+Span<const LiveValue> Liveness::live_out(BlockId block) {
   gathered_.clear();
   gather_live_out(block);
   return gathered_;

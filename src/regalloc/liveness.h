@@ -26,11 +26,11 @@ class Liveness {
   // all proportion to the function's size.
   bool compute();
 
-  std::span<const LiveValue> live_in(BlockId block) const { return pool_[blocks_[block].live_in]; }
+  Span<const LiveValue> live_in(BlockId block) const { return pool_[blocks_[block].live_in]; }
   // The values from outside that the block's own instructions use, its phis among them.
-  std::span<const LiveValue> used(BlockId block) const { return pool_[blocks_[block].used]; }
+  Span<const LiveValue> used(BlockId block) const { return pool_[blocks_[block].used]; }
   // With distances from the block's start. Valid until the next call.
-  std::span<const LiveValue> live_out(BlockId block);
+  Span<const LiveValue> live_out(BlockId block);
 
  private:
   struct BlockSets {

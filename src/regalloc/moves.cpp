@@ -47,7 +47,7 @@ u32 MoveWriter::number(Place place) const {
   return slot ? RegSet::capacity + slot.index : nowhere;
 }
 
-void MoveWriter::write_parallel(std::span<Move> moves, RegSet live) {
+void MoveWriter::write_parallel(Span<Move> moves, RegSet live) {
   if (moves.size() == 1 && (moves[0].to.is_register() || moves[0].from.is_register())) {
     if (number(moves[0].to) != number(moves[0].from)) write(moves[0].to, moves[0].from);
     return;
@@ -90,7 +90,7 @@ void MoveWriter::write_parallel(std::span<Move> moves, RegSet live) {
   for (const u32 i : last_) write(moves[i].to, moves[i].from);
 }
 
-void MoveWriter::write_ready(std::span<Move> moves) {
+void MoveWriter::write_ready(Span<Move> moves) {
   while (!ready_.empty()) {
     const auto [to, from] = moves[ready_.pop_back()];
     if (to.is_register() || from.is_register()) {
@@ -157,7 +157,7 @@ VReg MoveWriter::temporary(machine::RegClass reg_class, Vec<VReg>& cache) {
 machine::RegClass MoveWriter::widest_class_with(Reg reg) {
   if (classes_in_use_ == 0)
     for (const machine::VRegInfo& vreg : function_.vregs) classes_in_use_ |= 1 << vreg.reg_class;
-  const std::span<const machine::RegClassInfo> classes = context_.registers.classes;
+  const Span<const machine::RegClassInfo> classes = context_.registers.classes;
   machine::RegClass widest = 0;
   for (u32 i = 1; i < classes.size(); ++i)
     if ((classes_in_use_ >> i & 1) && classes[i].regs.has(reg) && classes[i].spill_size >= classes[widest].spill_size)

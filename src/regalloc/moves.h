@@ -26,7 +26,7 @@ class MoveWriter {
   void write(Place to, Place from);
   // Makes all the moves as if at once, so that `a, b = b, a` is a swap. No two have the same destination.
   // `live` are the registers whose contents matter afterwards; others may be used as scratch.
-  void write_parallel(std::span<Move> moves, RegSet live);
+  void write_parallel(Span<Move> moves, RegSet live);
 
   ir::LocationId location;
 
@@ -41,7 +41,7 @@ class MoveWriter {
 
   u32 number(Place place) const;
   void write_through_scratch(Place to, Place from);
-  void write_ready(std::span<Move> moves);
+  void write_ready(Span<Move> moves);
   void break_cycle(Move& move);
   Reg find_scratch(RegSet candidates) const;
   VReg temporary(machine::RegClass reg_class, Vec<VReg>& cache);

@@ -20,7 +20,7 @@ struct Group {
 
 class SlotAssigner {
  public:
-  SlotAssigner(Context& context, std::span<const BlockId> order)
+  SlotAssigner(Context& context, Span<const BlockId> order)
       : context_(context),
         function_(context.function),
         order_(order),
@@ -45,7 +45,7 @@ class SlotAssigner {
   // Returns the block's first point.
   u32 find_segments(BlockId block, u32 point, Liveness& liveness) {
     for (const LiveValue& live : liveness.live_out(block)) open(live.vreg, point);
-    const std::span<const Inst> code = function_.code(block);
+    const Span<const Inst> code = function_.code(block);
     for (u32 position = code.size(); position-- > 0;) {
       point -= 2;
       for (const Operand& operand : function_.operands(code[position])) {
@@ -88,7 +88,7 @@ class SlotAssigner {
     Vec<Link> links(function_.arena());
     for (const BlockId block : order_) {
       for (const Edge& edge : function_.edges(block)) {
-        const std::span<const Operand> arguments = function_.arguments(edge);
+        const Span<const Operand> arguments = function_.arguments(edge);
         for (u32 i = 0; i < arguments.size(); ++i) {
           const VReg phi = function_.phis(edge.target)[i].vreg();
           if (group_of_[phi] && arguments[i].is_vreg() && group_of_[arguments[i].vreg()])
@@ -150,7 +150,7 @@ class SlotAssigner {
 
   Context& context_;
   Function& function_;
-  std::span<const BlockId> order_;
+  Span<const BlockId> order_;
   Vec<Group> groups_;
   IdVec<VReg, Group*> group_of_;
   i64 budget_;  // Merging copies segments, which without a limit could take quadratic time.
@@ -158,7 +158,7 @@ class SlotAssigner {
 
 }  // namespace
 
-void assign_spill_slots(Context& context, Liveness& liveness, std::span<const BlockId> order) {
+void assign_spill_slots(Context& context, Liveness& liveness, Span<const BlockId> order) {
   // After a second return from setjmp, values that seemed dead are read again.
   if (context.spilled.size() < 2 || context.function.frame.calls_returns_twice) return context.give_own_slots();
   SlotAssigner(context, order).run(liveness);

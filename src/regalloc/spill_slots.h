@@ -9,6 +9,6 @@
 namespace lathe::regalloc {
 
 // Needs the blocks' instructions as they were before allocation, in `order`.
-void assign_spill_slots(Context& context, Liveness& liveness, std::span<const BlockId> order);
+void assign_spill_slots(Context& context, Liveness& liveness, Span<const BlockId> order);
 
 }  // namespace lathe::regalloc

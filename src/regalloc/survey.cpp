@@ -14,7 +14,7 @@ Banks::Banks(const Context& context) : function_(context.function) {
   }
 }
 
-Survey::Survey(Context& context, const Banks& banks, Liveness& liveness, std::span<const BlockId> order)
+Survey::Survey(Context& context, const Banks& banks, Liveness& liveness, Span<const BlockId> order)
     : context_(context),
       function_(context.function),
       banks_(banks),
@@ -35,7 +35,7 @@ void Survey::walk(BlockId block, Liveness& liveness) {
   calls_ = 0;
   for (const LiveValue& live : liveness.live_out(block)) begin_range(live.vreg, live.distance);
   for (const Edge& edge : function_.edges(block)) {
-    const std::span<const Operand> arguments = function_.arguments(edge);
+    const Span<const Operand> arguments = function_.arguments(edge);
     for (u32 i = 0; i < arguments.size(); ++i)
       if (arguments[i].is_vreg())
         note_affinity(arguments[i].vreg(), function_.phis(edge.target)[i].vreg(), frequency_ * edge.probability);
@@ -43,7 +43,7 @@ void Survey::walk(BlockId block, Liveness& liveness) {
 
   BlockFacts& facts = blocks_[block];
   facts.demands.start = demands_.size();
-  const std::span<const Inst> code = function_.code(block);
+  const Span<const Inst> code = function_.code(block);
   for (u32 position = code.size(); position-- > 0;) visit(code[position], position, facts);
   facts.demands.count = demands_.size() - facts.demands.start;
   std::ranges::reverse(demands_[facts.demands]);
@@ -54,7 +54,7 @@ void Survey::walk(BlockId block, Liveness& liveness) {
 }
 
 void Survey::visit(const Inst& inst, Distance position, BlockFacts& facts) {
-  const std::span<const Operand> operands = function_.operands(inst);
+  const Span<const Operand> operands = function_.operands(inst);
   const InstInfo& info = function_.info(inst);
   const bool is_call = info.has(InstInfo::call) && !info.has(InstInfo::returns);
   RegSet demanded = is_call ? RegSet() : info.clobbers;
@@ -94,7 +94,7 @@ void Survey::visit(const Inst& inst, Distance position, BlockFacts& facts) {
 
 // A use that dies at a tie hands its register on.
 void Survey::note_affinities(const Inst& inst) {
-  const std::span<const Operand> operands = function_.operands(inst);
+  const Span<const Operand> operands = function_.operands(inst);
   const bool any_use = inst.opcode == machine::generic::copy || function_.info(inst).has(InstInfo::commutative);
   for (u32 i = 1; i < operands.size() && i <= 2; ++i) {
     const Operand& use = operands[i];

@@ -35,10 +35,10 @@ class Survey {
     u8 excess[Banks::most] = {};
   };
 
-  Survey(Context& context, const Banks& banks, Liveness& liveness, std::span<const BlockId> order);
+  Survey(Context& context, const Banks& banks, Liveness& liveness, Span<const BlockId> order);
 
   const BlockFacts& operator[](BlockId block) const { return blocks_[block]; }
-  std::span<const Demand> demands(BlockId block) const { return demands_[blocks_[block].demands]; }
+  Span<const Demand> demands(BlockId block) const { return demands_[blocks_[block].demands]; }
 
  private:
   // A value during the walk.

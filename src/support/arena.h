@@ -2,11 +2,11 @@
 #pragma once
 
 #include <cstring>
-#include <span>
 #include <string_view>
 #include <type_traits>
 
 #include "support/basics.h"
+#include "support/span.h"
 
 namespace lathe {
 
@@ -32,13 +32,13 @@ class Arena {
   }
 
   template <typename T>
-  std::span<std::remove_const_t<T>> copy(std::span<T> values) {
+  Span<std::remove_const_t<T>> copy(Span<T> values) {
     auto* first = allocate<std::remove_const_t<T>>(values.size());
     if (!values.empty()) std::memcpy(static_cast<void*>(first), values.data(), values.size_bytes());
     return {first, values.size()};
   }
 
-  std::string_view copy(std::string_view text) { return {copy(std::span(text)).data(), text.size()}; }
+  std::string_view copy(std::string_view text) { return {copy(Span(text)).data(), text.size()}; }
 
   void* allocate_bytes(size_t size) {
     size = align_to(size, alignment);

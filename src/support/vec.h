@@ -5,7 +5,6 @@
 #pragma once
 
 #include <initializer_list>
-#include <span>
 
 #include "support/arena.h"
 
@@ -40,8 +39,8 @@ class Vec {
     assert(index < size_);
     return data_[index];
   }
-  std::span<T> operator[](Slice slice) { return {data_ + slice.start, slice.count}; }
-  std::span<const T> operator[](Slice slice) const { return {data_ + slice.start, slice.count}; }
+  Span<T> operator[](Slice slice) { return {data_ + slice.start, slice.count}; }
+  Span<const T> operator[](Slice slice) const { return {data_ + slice.start, slice.count}; }
 
   void push_back(const T& value) {
     if (size_ == capacity_) [[unlikely]] {
@@ -53,13 +52,13 @@ class Vec {
     assert(size_ > 0);
     return data_[--size_];
   }
-  Slice append(std::span<const T> values) {
+  Slice append(Span<const T> values) {
     const Slice slice{size_, static_cast<u32>(values.size())};
     T* out = extend(slice.count);
     for (const T& value : values) *out++ = value;
     return slice;
   }
-  Slice append(std::initializer_list<T> values) { return append(std::span(values.begin(), values.size())); }
+  Slice append(std::initializer_list<T> values) { return append(Span(values.begin(), values.size())); }
 
   // Adds `count` uninitialised elements and returns the first.
   T* extend(u32 count) {

@@ -19,7 +19,7 @@ struct Graph {
   Arena& arena() const { return storage; }
   u32 block_count() const { return successors.size(); }
   static BlockId entry() { return BlockId(0); }
-  std::span<const Edge> edges(BlockId block) const { return successors[block.index]; }
+  Span<const Edge> edges(BlockId block) const { return successors[block.index]; }
 
   std::vector<std::vector<Edge>> successors;
   mutable Arena storage;

@@ -185,7 +185,7 @@ std::string formats_source(const Table& table, const std::string& target) {
             [](auto* a, auto* b) { return std::pair(mnemonic(*a), a) < std::pair(mnemonic(*b), b); });
   out += "constexpr machine::Opcode sorted_opcodes[] = {\n";
   for (const Row* row : sorted) append(out, "    ", row->name, ",\n");
-  return out + "};\nconstinit const std::span<const machine::Opcode> opcodes_by_mnemonic = sorted_opcodes;\n\n}\n";
+  return out + "};\nconstinit const Span<const machine::Opcode> opcodes_by_mnemonic = sorted_opcodes;\n\n}\n";
 }
 
 }  // namespace

@@ -44,7 +44,7 @@ void Describer::collect_global_parts() {
   });
 }
 
-void Describer::write_unit(MetadataId id, std::span<const Fragment* const> functions) {
+void Describer::write_unit(MetadataId id, Span<const Fragment* const> functions) {
   const Entity& unit = metadata_[id];
   out_.start_unit();
   out_.begin(DW_TAG_compile_unit);
@@ -244,7 +244,7 @@ Data& Describer::new_expression() {
   return expression_;
 }
 
-void write_sections(Object& object, std::span<const Fragment> fragments) {
+void write_sections(Object& object, Span<const Fragment> fragments) {
   const ir::Metadata& metadata = object.module.metadata;
   if (metadata.units.empty()) return;
   auto unit_of = [&](const Fragment* fragment) { return metadata[fragment->debug->scopes[0].entity].unit.index; };

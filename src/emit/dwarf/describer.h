@@ -18,7 +18,7 @@ class Describer {
  public:
   Describer(Object& object, u32 version);
 
-  void write_unit(MetadataId unit, std::span<const Fragment* const> functions);
+  void write_unit(MetadataId unit, Span<const Fragment* const> functions);
   void finish();
 
  private:
@@ -26,7 +26,7 @@ class Describer {
   struct GlobalPart {
     MetadataId variable;
     ir::GlobalId global;  // None if the expression gives a constant.
-    std::span<const u64> expression;
+    Span<const u64> expression;
   };
 
   // describer.cpp: units, namespaces, and the attributes that all kinds share.

@@ -22,10 +22,10 @@ struct Home {
 };
 
 // `homes` has an entry for each of the function's ir::Tables::variables. The record is made in `output`.
-FunctionRecord* describe_function(const ir::Function& function, const Format& format, std::span<const Row> rows,
-                                  Position end, std::span<const Home> homes, Arena& output);
+FunctionRecord* describe_function(const ir::Function& function, const Format& format, Span<const Row> rows,
+                                  Position end, Span<const Home> homes, Arena& output);
 
 // Follows `join`. Does nothing for a module without debug information.
-void write_sections(Object& object, std::span<const Fragment> fragments);
+void write_sections(Object& object, Span<const Fragment> fragments);
 
 }  // namespace lathe::emit::dwarf

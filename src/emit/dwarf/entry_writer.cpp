@@ -75,7 +75,7 @@ void EntryWriter::end() { shape_.count ? seal(false) : out_.byte(0); }
 
 void EntryWriter::seal(bool has_children) {
   shape_.words[0] |= has_children;
-  const std::span<const u32> shape(shape_.words, shape_.count);
+  const Span<const u32> shape(shape_.words, shape_.count);
   u32 code = find_abbreviation(shape).code;
   if (code == 0) code = add_abbreviation(shape);
   out_.bytes[entry_start_] = code | 0x80;
@@ -83,7 +83,7 @@ void EntryWriter::seal(bool has_children) {
   shape_.count = 0;
 }
 
-EntryWriter::Abbreviation& EntryWriter::find_abbreviation(std::span<const u32> shape) {
+EntryWriter::Abbreviation& EntryWriter::find_abbreviation(Span<const u32> shape) {
   u32 hash = 0;
   for (const u32 word : shape) hash = hash * 33 + word;
   const u32 mask = abbreviation_index_.size() - 1;
@@ -93,7 +93,7 @@ EntryWriter::Abbreviation& EntryWriter::find_abbreviation(std::span<const u32> s
   }
 }
 
-u32 EntryWriter::add_abbreviation(std::span<const u32> shape) {
+u32 EntryWriter::add_abbreviation(Span<const u32> shape) {
   // These take just two bytes. A smaller number padded to that length would mislead LLVM's tools.
   constexpr u32 first_code = 1 << 7;
   constexpr u32 code_count = (1 << 14) - first_code;
@@ -160,7 +160,7 @@ void EntryWriter::section_offset(Attribute attribute, SectionId section, u64 off
   out_.section_offset(section, offset);
 }
 
-void EntryWriter::expression(Attribute attribute, std::span<const u8> bytes, std::span<const Fixup> fixups) {
+void EntryWriter::expression(Attribute attribute, Span<const u8> bytes, Span<const Fixup> fixups) {
   if (bytes.empty()) return;
   add(attribute, DW_FORM_exprloc);
   out_.uleb(bytes.size());

@@ -47,7 +47,7 @@ class EntryWriter {
   void string(Attribute attribute, MetadataId text);
   void reference(Attribute attribute, MetadataId entity);
   void section_offset(Attribute attribute, SectionId section, u64 offset);
-  void expression(Attribute attribute, std::span<const u8> bytes, std::span<const Fixup> fixups = {});
+  void expression(Attribute attribute, Span<const u8> bytes, Span<const Fixup> fixups = {});
   void code_range(ir::GlobalId function, Range range);
   void zero_base_address();
 
@@ -77,8 +77,8 @@ class EntryWriter {
     shape_.words[shape_.count++] = attribute << 8 | form;
   }
   void seal(bool has_children);
-  Abbreviation& find_abbreviation(std::span<const u32> shape);
-  u32 add_abbreviation(std::span<const u32> shape);
+  Abbreviation& find_abbreviation(Span<const u32> shape);
+  u32 add_abbreviation(Span<const u32> shape);
 
   Object& object_;
   const ir::Metadata& metadata_;

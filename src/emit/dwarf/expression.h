@@ -5,7 +5,7 @@
 
 namespace lathe::emit::dwarf {
 
-using Expression = std::span<const u64>;
+using Expression = Span<const u64>;
 
 // The bits of a variable that an expression describes. A size of 0 means all of them.
 struct Portion {

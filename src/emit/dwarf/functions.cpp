@@ -18,7 +18,7 @@ bool is_abstract(const Scope& scope) { return scope.depth == 0 && scope.ranges.e
 
 void Describer::write_function(const Fragment& fragment) {
   static constexpr u8 frame_base[] = {DW_OP_call_frame_cfa};
-  const std::span<const Scope> scopes = fragment.debug->scopes;
+  const Span<const Scope> scopes = fragment.debug->scopes;
   const Entity& subprogram = metadata_[scopes[0].entity];
   enter_namespace(subprogram.declaration ? MetadataId() : subprogram.scope);
   out_.begin(DW_TAG_subprogram);
@@ -55,7 +55,7 @@ void Describer::write_subprogram(MetadataId id) {
 
 void Describer::add_subprogram_attributes(const Entity& subprogram) {
   auto result_of = [&](const Entity& function) {
-    const std::span<const MetadataId> types = metadata_.list(metadata_[function.type].elements);
+    const Span<const MetadataId> types = metadata_.list(metadata_[function.type].elements);
     return types.empty() ? MetadataId() : types[0];
   };
   const Entity& declaration = metadata_[subprogram.declaration];
@@ -116,7 +116,7 @@ void Describer::collect_locals(const Scope& scope) {
   locals_.clear();
   if (scope.inlined_at && scope.locals.empty()) return;
   const bool lists_all = !scope.inlined_at && !is_abstract(scope);
-  std::span<const Local> placed = scope.locals;
+  Span<const Local> placed = scope.locals;
   for (const MetadataId id : metadata_.children(scope.entity)) {
     if (!placed.empty() && placed[0].variable == id) {
       locals_.push_back(placed[0]);

@@ -87,7 +87,7 @@ void LineTable::add_function(const Fragment& fragment) {
 
   u32 last_statement = 0;
   bool in_prologue = true;
-  const std::span<const Line> rows = fragment.debug->lines;
+  const Span<const Line> rows = fragment.debug->lines;
   for (const Line& row : rows) {
     if (const u32 number = number_of(row.file); number != file) {
       out.byte(DW_LNS_set_file);

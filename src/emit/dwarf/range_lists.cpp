@@ -17,7 +17,7 @@ RangeLists::RangeLists(Object& object, u32 version)
 }
 
 // Offsets from the function's start save two relocations for each range.
-u32 RangeLists::add_scope(ir::GlobalId function, std::span<const Range> ranges) {
+u32 RangeLists::add_scope(ir::GlobalId function, Span<const Range> ranges) {
   const u32 offset = out_.size();
   const u32 word = out_.format.machine.pointer_size;
   out_.enter(function);
@@ -43,7 +43,7 @@ u32 RangeLists::add_scope(ir::GlobalId function, std::span<const Range> ranges) 
   return offset;
 }
 
-u32 RangeLists::add_unit(std::span<const Fragment* const> functions) {
+u32 RangeLists::add_unit(Span<const Fragment* const> functions) {
   const u32 offset = out_.size();
   for (const Fragment* fragment : functions) {
     out_.enter(fragment->function);

@@ -12,8 +12,8 @@ class RangeLists {
 
   SectionId section() const { return section_; }
   // These return the list's offset in the section.
-  u32 add_scope(ir::GlobalId function, std::span<const Range> ranges);
-  u32 add_unit(std::span<const Fragment* const> functions);
+  u32 add_scope(ir::GlobalId function, Span<const Range> ranges);
+  u32 add_unit(Span<const Fragment* const> functions);
   void finish();
 
  private:

@@ -30,8 +30,8 @@ class Recorder {
     add_node({tables_.subprogram, {}}, {});
   }
 
-  FunctionRecord record(std::span<const Row> rows, Position end, std::span<const Home> homes) {
-    const std::span<const Line> lines = walk(rows, end);
+  FunctionRecord record(Span<const Row> rows, Position end, Span<const Home> homes) {
+    const Span<const Line> lines = walk(rows, end);
     locate_variables(homes);
     return {lines, flatten()};
   }
@@ -50,7 +50,7 @@ class Recorder {
     u32 size = 1;  // Of its subtree.
     Position opened = 0;
     u32 range_count = 0;
-    std::span<const Local> locals = {};
+    Span<const Local> locals = {};
   };
   struct Closed {
     NodeId node;
@@ -114,7 +114,7 @@ class Recorder {
   }
 
   // Code without a location, such as a spill, goes with what came before it.
-  std::span<const Line> walk(std::span<const Row> rows, Position end) {
+  Span<const Line> walk(Span<const Row> rows, Position end) {
     const ir::Entity& subprogram = metadata_[tables_.subprogram];
     Vec<Line> lines(arena_);
     lines.reserve(rows.size() + 1);
@@ -141,10 +141,10 @@ class Recorder {
     move(current, root, end);
     closed_.push_back({root, {0, end}});
     nodes_[root].range_count = 1;
-    return output_.copy(std::span(lines));
+    return output_.copy(Span(lines));
   }
 
-  void locate_variables(std::span<const Home> homes) {
+  void locate_variables(Span<const Home> homes) {
     struct Part {
       NodeId node;
       MetadataId variable;
@@ -170,17 +170,17 @@ class Recorder {
       LocationWriter location(bytes);
       for (; part != parts.end() && part->node == first.node && part->variable == first.variable; ++part)
         location.add(homes[part->index], tables_.variables[part->index].expression);
-      *next = {first.variable, output_.copy(std::span(bytes.bytes))};
-      std::span<const Local>& locals = nodes_[first.node].locals;
+      *next = {first.variable, output_.copy(Span(bytes.bytes))};
+      Span<const Local>& locals = nodes_[first.node].locals;
       locals = {next - locals.size(), locals.size() + 1};
     }
   }
 
   // A node is made after its parent, so two sweeps number the tree in pre-order.
-  std::span<const Scope> flatten() {
+  Span<const Scope> flatten() {
     for (u32 index = nodes_.size(); --index > 0;)
       nodes_[nodes_[NodeId(index)].parent].size += nodes_[NodeId(index)].size;
-    const std::span<Scope> scopes(output_.allocate<Scope>(nodes_.size()), nodes_.size());
+    const Span<Scope> scopes(output_.allocate<Scope>(nodes_.size()), nodes_.size());
     Range* ranges = output_.allocate<Range>(closed_.size());
     IdVec<NodeId, u32> next_child(arena_, nodes_.size());
     IdVec<NodeId, Range*> next_range(arena_, nodes_.size());
@@ -208,8 +208,8 @@ class Recorder {
 
 }  // namespace
 
-FunctionRecord* describe_function(const ir::Function& function, const Format& format, std::span<const Row> rows,
-                                  Position end, std::span<const Home> homes, Arena& output) {
+FunctionRecord* describe_function(const ir::Function& function, const Format& format, Span<const Row> rows,
+                                  Position end, Span<const Home> homes, Arena& output) {
   return output.make(Recorder(function, format, output).record(rows, end, homes));
 }
 

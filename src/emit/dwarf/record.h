@@ -23,7 +23,7 @@ struct Range {
 // A variable that has a place at run time.
 struct Local {
   MetadataId variable;
-  std::span<const u8> location;  // A DWARF expression.
+  Span<const u8> location;  // A DWARF expression.
 };
 
 // The function, a block, or one inlined copy of either.
@@ -31,14 +31,14 @@ struct Scope {
   MetadataId entity;
   MetadataId inlined_at;
   u32 depth;
-  std::span<const Range> ranges;
-  std::span<const Local> locals;  // In order of id.
+  Span<const Range> ranges;
+  Span<const Local> locals;  // In order of id.
 };
 
 struct FunctionRecord {
-  std::span<const Line> lines;  // The first stands for the prologue, which may be empty.
+  Span<const Line> lines;  // The first stands for the prologue, which may be empty.
   // Those that have code, each before its children. The first is the function's own, which covers all of it.
-  std::span<const Scope> scopes;
+  Span<const Scope> scopes;
 };
 
 }  // namespace lathe::emit::dwarf

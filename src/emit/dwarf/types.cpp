@@ -82,7 +82,7 @@ void Describer::write_member(MetadataId id) {
 
 void Describer::write_function_type(MetadataId id) {
   const Entity& type = metadata_[id];
-  const std::span<const MetadataId> types = metadata_.list(type.elements);
+  const Span<const MetadataId> types = metadata_.list(type.elements);
   out_.begin(DW_TAG_subroutine_type, id);
   if (!types.empty()) refer(DW_AT_type, types[0]);
   // C's `int ()` comes as `int (...)`.
@@ -95,7 +95,7 @@ void Describer::write_function_type(MetadataId id) {
 
 // The list starts with the result, and has a gap at its end for `...`.
 void Describer::write_parameter_types(MetadataId function_type) {
-  const std::span<const MetadataId> types = metadata_.list(metadata_[function_type].elements);
+  const Span<const MetadataId> types = metadata_.list(metadata_[function_type].elements);
   for (u32 index = 1; index < types.size(); ++index) {
     out_.begin(types[index] ? DW_TAG_formal_parameter : DW_TAG_unspecified_parameters);
     refer(DW_AT_type, types[index]);

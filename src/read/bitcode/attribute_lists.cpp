@@ -19,7 +19,7 @@ struct Group {
 };
 
 std::string_view take_string(Record& record, Arena& arena) {
-  const std::span<const u64> fields = record.peek();
+  const Span<const u64> fields = record.peek();
   const std::string_view text = record.take_text(std::ranges::find(fields, u64{0}) - fields.begin(), arena);
   record.take();
   return text;
@@ -86,15 +86,15 @@ AttributeList read_list(Record& record, const std::unordered_map<u64, Group>& gr
 
 }  // namespace
 
-std::span<const AttributeList> read_attribute_lists(const Input& input, const Block& groups, const Block& lists,
-                                                    const TypeList& types, Arena& arena) {
+Span<const AttributeList> read_attribute_lists(const Input& input, const Block& groups, const Block& lists,
+                                               const TypeList& types, Arena& arena) {
   std::vector<AttributeList> result(1);
   if (groups && lists) {
     const auto groups_by_number = read_groups(Bitstream(input, groups, arena), types, arena);
     for (Bitstream stream(input, lists, arena); stream.next_record();)
       result.push_back(read_list(stream.record(), groups_by_number, arena));
   }
-  return arena.copy(std::span(result));
+  return arena.copy(Span(result));
 }
 
 }  // namespace lathe::read::bitcode

@@ -7,7 +7,7 @@
 namespace lathe::read::bitcode {
 
 // List 0 is empty. Either block may be missing. The lists and their strings are kept in `arena`.
-std::span<const AttributeList> read_attribute_lists(const Input& input, const Block& groups, const Block& lists,
-                                                    const TypeList& types, Arena& arena);
+Span<const AttributeList> read_attribute_lists(const Input& input, const Block& groups, const Block& lists,
+                                               const TypeList& types, Arena& arena);
 
 }  // namespace lathe::read::bitcode

@@ -14,7 +14,7 @@ constexpr char char6_alphabet[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRS
 
 Abbreviation::ShortForm short_form_of(const Abbreviation& layout) {
   Abbreviation::ShortForm form;
-  const std::span<const Abbreviation::Field> fields = layout.fields.subspan(1);
+  const Span<const Abbreviation::Field> fields = layout.fields.subspan(1);
   if (layout.tail != Tail::none || layout.fields[0].width != 0 || fields.size() > form.max_fields) return {};
   for (size_t i = 0; i < fields.size(); ++i) {
     const Abbreviation::Field& field = fields[i];
@@ -35,7 +35,7 @@ void Record::fail_short() { fail("a record is too short"); }
 void Bitstream::fail_overrun() { fail("a block ends too soon"); }
 
 std::string_view Record::take_text(u64 length, Arena& arena) {
-  const std::span<const u64> fields = take(length);
+  const Span<const u64> fields = take(length);
   char* text = arena.allocate<char>(length);
   for (size_t i = 0; i < length; ++i) text[i] = static_cast<char>(fields[i]);
   return {text, length};

@@ -5,7 +5,6 @@
 #pragma once
 
 #include <cstring>
-#include <span>
 #include <string_view>
 
 #include "read/bitcode/codes.h"
@@ -35,16 +34,16 @@ class Record {
     const u64 field = take();
     return !(field & 1) ? field >> 1 : field == 1 ? u64{1} << 63 : -(field >> 1);
   }
-  std::span<const u64> take(u64 count) {
+  Span<const u64> take(u64 count) {
     if (count > size()) fail_short();
     next_ += count;
     return {next_ - count, count};
   }
-  std::span<const u64> take_rest() { return take(size()); }
+  Span<const u64> take_rest() { return take(size()); }
   // One character from each field.
   std::string_view take_text(u64 length, Arena& arena);
   std::string_view take_text(Arena& arena) { return take_text(size(), arena); }
-  std::span<const u64> peek() const { return {next_, end_}; }
+  Span<const u64> peek() const { return {next_, end_}; }
 
  private:
   friend class Bitstream;
@@ -80,7 +79,7 @@ struct Abbreviation {
     u64 continuation_bits = 0;
   };
 
-  std::span<const Field> fields;
+  Span<const Field> fields;
   ShortForm short_form;
   Tail tail = Tail::none;
   Field element;
@@ -89,7 +88,7 @@ struct Abbreviation {
 // The abbreviations that every block of a kind starts with.
 struct BlockInfo {
   static constexpr u32 kinds = 32;
-  std::span<const Abbreviation> abbreviations[kinds];
+  Span<const Abbreviation> abbreviations[kinds];
 };
 
 // Where a block's contents are.
@@ -191,7 +190,7 @@ class Bitstream {
   u64 end_;
   u32 id_width_;
   Arena& arena_;
-  std::span<const Abbreviation> inherited_;
+  Span<const Abbreviation> inherited_;
   Vec<Abbreviation> defined_;
   Vec<u64> fields_;
   u64 short_fields_[Abbreviation::ShortForm::max_fields];

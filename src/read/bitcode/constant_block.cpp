@@ -62,7 +62,7 @@ class ConstantReader {
 
   Constant wide_integer() {
     require(has_integers(type_));
-    const std::span words(arena_.allocate<u64>(record_.size()), record_.size());
+    const Span words(arena_.allocate<u64>(record_.size()), record_.size());
     for (u64& word : words) word = record_.take_signed();
     return Constant::wide(type_, words);
   }
@@ -70,7 +70,7 @@ class ConstantReader {
   Constant floating() {
     require(has_floats(type_));
     if (type_.element_bits() <= 64) return Constant::scalar(type_, record_.take());
-    const std::span<u64> words = arena_.copy(record_.take(2));
+    const Span<u64> words = arena_.copy(record_.take(2));
     // An x86_fp80 is written from its top: 64 bits, and then 16.
     if (type_.element() == types::f80) words[1] = std::exchange(words[0], words[0] << 16 | (words[1] & 0xffff)) >> 48;
     return Constant::wide(type_, words);
@@ -78,13 +78,13 @@ class ConstantReader {
 
   Constant aggregate() {
     require((type_.is_aggregate() || type_.is_vector()) && pool_.member_count(type_) == record_.size());
-    const std::span members(arena_.allocate<ConstantId>(record_.size()), record_.size());
+    const Span members(arena_.allocate<ConstantId>(record_.size()), record_.size());
     for (ConstantId& member : members) member = ConstantId(record_.take());
     return Constant::with_operands(Kind::list, type_, members);
   }
 
   Constant data(u32 implied_zeros) {
-    const std::span<const u64> elements = record_.take_rest();
+    const Span<const u64> elements = record_.take_rest();
     const u64 count = elements.size() + implied_zeros;
     require((type_.is_vector() || (type_.is_aggregate() && table_[type_].is_array)) &&
             pool_.member_count(type_) == count);
@@ -120,7 +120,7 @@ class ConstantReader {
     const Type source = types_[record_.take()];
     record_.take(hints);
     require(record_.size() >= 2);
-    const std::span operands(arena_.allocate<ConstantId>(record_.size() / 2), record_.size() / 2);
+    const Span operands(arena_.allocate<ConstantId>(record_.size() / 2), record_.size() / 2);
     for (ConstantId& operand : operands) operand = ConstantId(record_.take(2)[1]);
     return Constant::with_operands(Kind::element_pointer, type_, operands, source.raw());
   }

@@ -59,7 +59,7 @@ class NodeDecoder {
         for (MetadataId& member : metadata_.define_list(id, record.size())) member = ids_.optional(record.take());
         return;
       case MetadataCode::location: {
-        const std::span<const u64> fields = record.take(5);
+        const Span<const u64> fields = record.take(5);
         return metadata_.define_location(
             id, {static_cast<u32>(fields[1]), static_cast<u32>(fields[2]), ids_(fields[3]), ids_.optional(fields[4])});
       }
@@ -77,7 +77,7 @@ class NodeDecoder {
   }
 
   void read_entity(const NodeSchema& schema, Record& record, MetadataId id) {
-    const std::span<const u64> fields = record.peek();
+    const Span<const u64> fields = record.peek();
     const u64 marks = record.take();
     Entity& entity = metadata_.define_entity(id, schema.kind, schema.tag);
     for (const FieldSchema& field : schema.fields) {
@@ -111,7 +111,7 @@ class NodeDecoder {
 
 // Calls `take` for the `!dbg` nodes among pairs of a kind and a node.
 template <typename Take>
-void each_debug_attachment(std::span<const u64> pairs, Take take) {
+void each_debug_attachment(Span<const u64> pairs, Take take) {
   for (size_t i = 0; i + 1 < pairs.size(); i += 2)
     if (pairs[i] == debug_attachment) take(pairs[i + 1]);
 }
@@ -144,7 +144,7 @@ void read_debug_metadata(ModuleTables& tables, const Block& module_block) {
       decoder.read_block(block, {module_count, metadata.size()});
   }
 
-  for (const std::span<const u64> record : tables.nodes->global_attachments()) {
+  for (const Span<const u64> record : tables.nodes->global_attachments()) {
     if (record.empty() || record[0] >= module.globals.size()) fail("metadata is attached to no global");
     each_debug_attachment(record.subspan(1), [&](u64 node) {
       metadata.attachments.push_back({ir::GlobalId(record[0]), MetadataId(node)});
@@ -178,24 +178,24 @@ void DebugRecordReader::read(Record& record) {
   if (code == FunctionCode::debug_location_again) {
     body_.locate_as_before();
   } else if (code == FunctionCode::debug_location) {
-    const std::span<const u64> in = record.take(4);
+    const Span<const u64> in = record.take(4);
     body_.locate({static_cast<u32>(in[0]), static_cast<u32>(in[1]), ids_.optional(in[2]), ids_.optional(in[3])});
   } else if (code == FunctionCode::debug_declare) {
-    const std::span<const u64> in = record.take(4);
+    const Span<const u64> in = record.take(4);
     body_.add({value(in[3]), ids_(in[1]), expression(in[2]), std::nullopt, inlined_at(in[0])});
   } else if (code == FunctionCode::debug_assign) {
-    const std::span<const u64> in = record.take(7);
+    const Span<const u64> in = record.take(7);
     body_.add({value(in[6]), ids_(in[1]), expression(in[2]), expression(in[5]), inlined_at(in[0])});
   }
 }
 
-void DebugRecordReader::read_call(std::string_view intrinsic, std::span<const u32> in) {
+void DebugRecordReader::read_call(std::string_view intrinsic, Span<const u32> in) {
   if (in.size() == 3 && is_declaring_intrinsic(intrinsic)) body_.add({value(in[0]), ids_(in[1]), expression(in[2])});
   if (in.size() == 6 && is_assigning_intrinsic(intrinsic))
     body_.add({value(in[4]), ids_(in[1]), expression(in[2]), expression(in[5])});
 }
 
-void DebugRecordReader::read_attachments(std::span<const u64> pairs) {
+void DebugRecordReader::read_attachments(Span<const u64> pairs) {
   each_debug_attachment(pairs, [&](u64 node) { body_.set_subprogram(ids_(node)); });
 }
 

@@ -38,13 +38,13 @@ class DebugRecordReader {
   void start_instruction() { body_.start_instruction(); }
   void read(Record& record);
   // Before LLVM 19, a variable was declared by a call, whose location follows it.
-  void read_call(std::string_view intrinsic, std::span<const u32> in);
-  void read_attachments(std::span<const u64> pairs);
+  void read_call(std::string_view intrinsic, Span<const u32> in);
+  void read_attachments(Span<const u64> pairs);
 
  private:
   ir::Value value(u64 node) const;
   ir::MetadataId inlined_at(u64 location) const;
-  std::span<const u64> expression(u64 node) const { return metadata_.expression(ids_(node)); }
+  Span<const u64> expression(u64 node) const { return metadata_.expression(ids_(node)); }
 
   const ir::Metadata& metadata_;
   BodyMetadata body_;

@@ -189,7 +189,7 @@ class FunctionReader final : private OperandSource, private BlockAddressSource {
   void read_attachments(const Block& inner) {
     constexpr u64 profile_kind = 2;
     for (Bitstream stream(tables_.input, inner, arena_); stream.next_record();) {
-      const std::span<const u64> fields = stream.record().peek();
+      const Span<const u64> fields = stream.record().peek();
       if (fields.size() % 2 == 0) debug_.read_attachments(fields);
       if (!body_.build.is_optimizing()) return;
       for (size_t i = 1; i < fields.size() && fields.size() % 2 == 1; i += 2)
@@ -201,7 +201,7 @@ class FunctionReader final : private OperandSource, private BlockAddressSource {
     const u32* terminator = std::lower_bound(terminators_.begin(), terminators_.end(), instruction);
     if (terminator == terminators_.end() || *terminator != instruction) return;
     if (!node_reader_) node_reader_.emplace(nodes(), arena_);
-    const std::span<const u64> operands = node_reader_->tuple(node);
+    const Span<const u64> operands = node_reader_->tuple(node);
     if (operands.empty() || nodes().string(operands[0] - 1) != "branch_weights") return;
     Vec<u32> weights(arena_);
     for (const u64 operand : operands)

@@ -67,7 +67,7 @@ ir::TlsModel tls_model(u64 code) { return enumerator(code, ir::TlsModel::local_e
 
 bool is_bitcode(std::string_view bytes) { return bytes.starts_with(magic) || bytes.starts_with(wrapper_magic); }
 
-std::span<const ModuleTables::Label> ModuleTables::labels_of(GlobalId function) const {
+Span<const ModuleTables::Label> ModuleTables::labels_of(GlobalId function) const {
   return std::ranges::equal_range(labels, function.index, {}, [](const Label& label) { return label.function.index; });
 }
 
@@ -296,7 +296,7 @@ void ModuleReader::read_module_flags() {
   for (const NodeIndex::NamedNode& named : nodes.named_nodes()) {
     if (named.name != "llvm.module.flags") continue;
     for (const u64 number : named.operands) {
-      const std::span<const u64> flag = reader.tuple(number);
+      const Span<const u64> flag = reader.tuple(number);
       if (flag.size() != 3) continue;
       if (const std::optional<u32> value = reader.value(flag[2] - 1))
         tables_.builder.set_flag(nodes.string(flag[1] - 1), tables_.builder.constants[ConstantId(*value)].word(0));

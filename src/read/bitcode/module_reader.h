@@ -27,12 +27,12 @@ struct ModuleTables {
     if (number >= attribute_lists.size()) fail("there is no attribute list number ", number);
     return attribute_lists[number];
   }
-  std::span<const Label> labels_of(ir::GlobalId function) const;
+  Span<const Label> labels_of(ir::GlobalId function) const;
 
   ModuleBuilder builder;  // Its constants are the module's values: the globals, and then the rest.
   Input input;
   TypeList types;
-  std::span<const AttributeList> attribute_lists;
+  Span<const AttributeList> attribute_lists;
   std::optional<NodeIndex> nodes;
   std::vector<std::string_view> bundle_tags;
   std::vector<Label> labels;     // Sorted by function.

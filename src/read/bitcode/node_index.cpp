@@ -32,7 +32,7 @@ NodeIndex::NodeIndex(const Input& input, const Block& block, const NodeIndex* pa
 }
 
 // The blob starts with a bitstream of the strings' lengths.
-std::span<const std::string_view> read_strings(const Input& input, Record& record, Arena& arena) {
+Span<const std::string_view> read_strings(const Input& input, Record& record, Arena& arena) {
   const u64 count = record.take();
   const u64 lengths_size = record.take();
   if (record.blob().empty() || lengths_size > record.blob().size() || count > lengths_size * 2)
@@ -40,7 +40,7 @@ std::span<const std::string_view> read_strings(const Input& input, Record& recor
   const u64 start = (reinterpret_cast<const u8*>(record.blob().data()) - input.data) * 8;
   Bitstream lengths(input, {.start = start, .end = start + lengths_size * 8}, arena);
   std::string_view characters = record.blob().substr(lengths_size);
-  const std::span strings(arena.allocate<std::string_view>(count), count);
+  const Span strings(arena.allocate<std::string_view>(count), count);
   for (std::string_view& text : strings) {
     const u64 length = lengths.variable(6);
     if (length > characters.size()) fail("bad metadata strings");
@@ -51,7 +51,7 @@ std::span<const std::string_view> read_strings(const Input& input, Record& recor
 }
 
 void NodeIndex::read_written_index(Record& record) {
-  const std::span<const u64> halves = record.take(2);
+  const Span<const u64> halves = record.take(2);
   const u64 distance = halves[0] | halves[1] << 32;
   u64 position = stream_.position();
   if (distance >= stream_.bits_left()) fail("bad metadata index");
@@ -81,7 +81,7 @@ Record* NodeReader::read(u64 number) {
   return stream.next_record() ? &stream.record() : nullptr;
 }
 
-std::span<const u64> NodeReader::tuple(u64 number) {
+Span<const u64> NodeReader::tuple(u64 number) {
   Record* record = read(number);
   if (!record) return {};
   const auto code = record->code<MetadataCode>();

@@ -8,14 +8,14 @@
 namespace lathe::read::bitcode {
 
 // Those of a `strings` record.
-std::span<const std::string_view> read_strings(const Input& input, Record& record, Arena& arena);
+Span<const std::string_view> read_strings(const Input& input, Record& record, Arena& arena);
 
 // The metadata of a module, or of a function, whose numbers carry on from its module's. Strings come first.
 class NodeIndex {
  public:
   struct NamedNode {
     std::string_view name;
-    std::span<const u64> operands;
+    Span<const u64> operands;
   };
 
   // `block` may be missing. Several threads may share an index.
@@ -24,9 +24,9 @@ class NodeIndex {
   u32 end() const { return first_node() + positions_.size(); }
   // Empty unless the number is a string's.
   std::string_view string(u64 number) const;
-  std::span<const NamedNode> named_nodes() const { return named_nodes_; }
+  Span<const NamedNode> named_nodes() const { return named_nodes_; }
   // The records that attach metadata to globals: a value number, then pairs of a kind and a node.
-  std::span<const std::span<const u64>> global_attachments() const { return global_attachments_; }
+  Span<const Span<const u64>> global_attachments() const { return global_attachments_; }
 
  private:
   friend class NodeReader;
@@ -37,10 +37,10 @@ class NodeIndex {
   const NodeIndex* parent_;
   u32 first_;
   Bitstream stream_;  // Has met every abbreviation.
-  std::span<const std::string_view> strings_;
+  Span<const std::string_view> strings_;
   Vec<u64> positions_;
   Vec<NamedNode> named_nodes_;
-  Vec<std::span<const u64>> global_attachments_;
+  Vec<Span<const u64>> global_attachments_;
 };
 
 // Decodes nodes, for one thread. A record lasts until the next is read.
@@ -51,7 +51,7 @@ class NodeReader {
   // Null unless the number is a node's.
   Record* read(u64 number);
   // The operands of a plain node, each a number plus one, or 0 for null. Empty for anything else.
-  std::span<const u64> tuple(u64 number);
+  Span<const u64> tuple(u64 number);
   // The value number that a node wraps.
   std::optional<u32> value(u64 number);
 

@@ -24,7 +24,7 @@ class TypeList::Resolver {
  private:
   struct Written {
     TypeCode code;
-    std::span<const u64> fields;
+    Span<const u64> fields;
     bool is_resolved = false;
 
     u64 operator[](size_t index) const {
@@ -44,8 +44,8 @@ class TypeList::Resolver {
     return list_.types_[number];
   }
 
-  std::span<const Type> resolve_all(std::span<const u64> numbers, Arena& arena) {
-    const std::span resolved(arena.allocate<Type>(numbers.size()), numbers.size());
+  Span<const Type> resolve_all(Span<const u64> numbers, Arena& arena) {
+    const Span resolved(arena.allocate<Type>(numbers.size()), numbers.size());
     for (size_t i = 0; i < numbers.size(); ++i) resolved[i] = resolve(numbers[i]);
     return resolved;
   }
@@ -75,7 +75,7 @@ class TypeList::Resolver {
       case TypeCode::literal_struct:
       case TypeCode::named_struct: {
         const bool is_packed = type[0];
-        const std::span<const Type> members = resolve_all(type.fields.subspan(1), scratch_);
+        const Span<const Type> members = resolve_all(type.fields.subspan(1), scratch_);
         for (const Type member : members) value_type(member);
         return table_.struct_of(members, is_packed);
       }

@@ -233,7 +233,7 @@ ir::Value DebugRecordReader::take_value() {
   return last.kind == TokenKind::local ? values_.find_value(last.name) : ir::Value();
 }
 
-std::span<const u64> DebugRecordReader::take_expression() {
+Span<const u64> DebugRecordReader::take_expression() {
   if (!accept_node(in_, "DIExpression"_word)) return metadata_.expression(take_node());
   Vec<u64> operations(arena_);
   take_operations(in_, operations);

@@ -39,7 +39,7 @@ class DebugRecordReader {
   void read_variable(bool is_assignment, bool is_call);
   ir::Value take_value();
   ir::MetadataId take_node();
-  std::span<const u64> take_expression();
+  Span<const u64> take_expression();
   std::optional<ir::Location> take_location();
 
   const ModuleTables& tables_;

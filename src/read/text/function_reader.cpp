@@ -82,7 +82,7 @@ class FunctionReader final : private Parser, private OperandSource, private Loca
     const ModuleTables::NamedType* named = tables_.types.find(name);
     return named ? named->type : Type();
   }
-  Type struct_type(std::span<const Type> members, bool is_packed) override {
+  Type struct_type(Span<const Type> members, bool is_packed) override {
     return foreseen(types_.find_struct(members, is_packed));
   }
   Type array_type(Type element, u64 count) override { return foreseen(types_.find_array(element, count)); }
@@ -197,12 +197,12 @@ class FunctionReader final : private Parser, private OperandSource, private Loca
     expect(',');
     return {a, parse_value(type)};
   }
-  std::span<const u64> parse_indices() {
+  Span<const u64> parse_indices() {
     indices_.clear();
     while (accept_comma()) indices_.push_back(take_unsigned());
     return indices_;
   }
-  u32 parse_keyword(std::span<const std::string_view> keywords, std::string_view description) {
+  u32 parse_keyword(Span<const std::string_view> keywords, std::string_view description) {
     const auto found = at(TokenKind::word) ? std::ranges::find(keywords, token().name.text) : keywords.end();
     if (found == keywords.end()) fail_expected(description);
     advance();

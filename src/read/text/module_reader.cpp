@@ -222,7 +222,7 @@ class ModuleParser final : private Parser, private Lexer::BracketVisitor {
     return filled_.types[index].type = type;
   }
 
-  Type struct_type(std::span<const Type> members, bool is_packed) override {
+  Type struct_type(Span<const Type> members, bool is_packed) override {
     return module_.types.struct_of(members, is_packed);
   }
   Type array_type(Type element, u64 count) override { return module_.types.array_of(element, count); }

@@ -12,7 +12,7 @@ constexpr u32 double_fraction_bits = 52;
 constexpr i32 double_bias = 1023;
 
 // words = words * base + digit
-void shift_in(std::span<u64> words, u32 base, u64 digit) {
+void shift_in(Span<u64> words, u32 base, u64 digit) {
   u64 carry = digit;
   for (u64& word : words) {
     const u64 low = (word & low_mask(32)) * base + carry;
@@ -22,13 +22,13 @@ void shift_in(std::span<u64> words, u32 base, u64 digit) {
   }
 }
 
-void negate(std::span<u64> words) {
+void negate(Span<u64> words) {
   for (u64& word : words) word = ~word;
   shift_in(words, 1, 1);
 }
 
 // `s0x` is signed by its highest set bit.
-void extend_highest_bit(std::span<u64> words) {
+void extend_highest_bit(Span<u64> words) {
   for (size_t i = words.size(); i-- > 0;) {
     if (words[i] == 0) continue;
     words[i] = sign_extend(words[i], floor_log2(words[i]) + 1);
@@ -83,7 +83,7 @@ std::optional<Constant> lettered_float(char letter, std::string_view digits, Typ
   if (!first || !second) return std::nullopt;
   u64 words[] = {*first, *second};
   if (type == types::f80) std::swap(words[0], words[1]);
-  return Constant::wide(type, arena.copy(std::span<u64>(words)));
+  return Constant::wide(type, arena.copy(Span<u64>(words)));
 }
 
 }  // namespace
@@ -96,7 +96,7 @@ std::optional<Constant> integer_constant(std::string_view text, Type type, Arena
 
   u64 single = 0;
   const size_t count = (type.bits() + 63) / 64;
-  const std::span words(count == 1 ? &single : arena.allocate<u64>(count), count);
+  const Span words(count == 1 ? &single : arena.allocate<u64>(count), count);
   std::ranges::fill(words, 0);
   for (const char digit : text) {
     if (hex_digit(digit) >= base) return std::nullopt;

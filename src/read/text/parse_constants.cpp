@@ -256,7 +256,7 @@ Constant Parser::parse_cast_expression(CastKind kind, Type type) {
 }
 
 Constant Parser::parse_operands(Kind kind, Type type, u32 count, u32 detail) {
-  const std::span operands(arena_.allocate<ConstantId>(count), count);
+  const Span operands(arena_.allocate<ConstantId>(count), count);
   for (u32 i = 0; i < count; ++i) {
     expect(i == 0 ? '(' : ',');
     operands[i] = pool().add(parse_typed_constant());

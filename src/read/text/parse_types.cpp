@@ -110,7 +110,7 @@ Type Parser::parse_struct_type(bool is_packed) {
     member_stack_.push_back(member);
   });
   if (is_packed) expect('>');
-  const Type type = struct_type(std::span(member_stack_).subspan(first), is_packed);
+  const Type type = struct_type(Span(member_stack_).subspan(first), is_packed);
   member_stack_.truncate(first);
   return type;
 }

@@ -56,7 +56,7 @@ class Parser : protected Lexer {
   virtual ConstantPool& pool() = 0;
   // Only the module's parser may add types.
   virtual Type named_type(const Name& name) = 0;
-  virtual Type struct_type(std::span<const Type> members, bool is_packed) = 0;
+  virtual Type struct_type(Span<const Type> members, bool is_packed) = 0;
   virtual Type array_type(Type element, u64 count) = 0;
   // The current token is the block's name.
   virtual Constant block_address(Type type, ir::GlobalId function) = 0;

@@ -276,7 +276,7 @@ void Assembler::resolve_local_fixups(u32 first) {
   to.fixups.truncate(end - to.fixups.begin());
 }
 
-void Assembler::pad_code(std::span<u8> out) const { write_padding(out); }
+void Assembler::pad_code(Span<u8> out) const { write_padding(out); }
 
 void assemble_module(emit::Object& object) {
   Assembler assembler(object.arena);

@@ -67,7 +67,7 @@ class Assembler final : public machine::Assembler {
 
   void begin_pass() override { is_intel_ = false; }
   void assemble_statement(std::string_view mnemonic, Scanner& scanner) override;
-  void pad_code(std::span<u8> out) const override;
+  void pad_code(Span<u8> out) const override;
 
   bool target_directive(std::string_view name, Scanner& scanner);
   WrittenOperand att_operand(Scanner& scanner);

@@ -7,7 +7,7 @@ namespace lathe::x86_64 {
 
 class BranchInfo final : public machine::BranchInfo {
  public:
-  using Code = std::span<const machine::Inst>;
+  using Code = Span<const machine::Inst>;
 
   std::optional<machine::Branch> analyze(const machine::Function& function, Code code) const override;
   Code remove(const machine::Function& function, Code code) const override;

@@ -47,7 +47,7 @@ VReg returned_address(Selector& s);
 VReg load_return_address(Selector& s);
 
 // Saves the argument registers that `va_arg` may read. They are given as the entry defines them.
-void save_variadic_registers(Selector& s, std::span<const Operand> registers);
+void save_variadic_registers(Selector& s, Span<const Operand> registers);
 // Selects the call before a `ret` as a jump, if it must or may be one.
 bool try_tail_call(Selector& s, Value ret);
 

@@ -97,7 +97,7 @@ Place ArgumentPlacer::place_integer(const Param& param) {
   return reg != machine::no_reg ? Place{reg} : on_stack(8, 8);
 }
 
-Reg ArgumentPlacer::take_first_free(std::span<const Reg> registers) {
+Reg ArgumentPlacer::take_first_free(Span<const Reg> registers) {
   for (const Reg reg : registers) {
     if (taken_.has(reg)) continue;
     taken_.add(reg);

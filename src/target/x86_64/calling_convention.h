@@ -9,7 +9,7 @@
 namespace lathe::x86_64 {
 
 struct Convention {
-  std::span<const machine::Reg> integer_arguments;
+  Span<const machine::Reg> integer_arguments;
   machine::RegSet preserved;
   machine::Reg scratch = r11;  // Carries no argument, so a prologue or a tail call may use it.
   bool callee_pops = false;
@@ -46,7 +46,7 @@ class ArgumentPlacer {
  private:
   Place place_integer(const ir::Param& param);
   Place place_for_windows(const ir::Param& param);
-  machine::Reg take_first_free(std::span<const machine::Reg> registers);
+  machine::Reg take_first_free(Span<const machine::Reg> registers);
   Place on_stack(u64 size, u64 alignment);
 
   const Convention& convention_;

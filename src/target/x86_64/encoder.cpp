@@ -16,7 +16,7 @@ using machine::Inst;
 
 }  // namespace
 
-void Encoder::encode(const Function& function, std::span<const Inst> code, Vec<u8>& bytes,
+void Encoder::encode(const Function& function, Span<const Inst> code, Vec<u8>& bytes,
                      Vec<machine::Fixup>& fixups) const {
   InstructionWriter writer(function.wide_immediates, bytes, fixups);
   while (true) {
@@ -41,10 +41,10 @@ u32 Encoder::branch_size(const Function&, const Inst& branch, i64 distance) cons
   return branch.opcode == JCC ? 6 : 5;
 }
 
-void Encoder::encode_branch(const Function& function, const Inst& branch, i64 distance, std::span<u8> out) const {
+void Encoder::encode_branch(const Function& function, const Inst& branch, i64 distance, Span<u8> out) const {
   write_branch(branch.opcode, function.operands(branch).data(), distance, out);
 }
 
-void Encoder::pad(std::span<u8> out) const { write_padding(out); }
+void Encoder::pad(Span<u8> out) const { write_padding(out); }
 
 }  // namespace lathe::x86_64

@@ -11,14 +11,14 @@ class Encoder final : public machine::Encoder {
  public:
   explicit Encoder(Features features) : uses_vex_(features.has(Feature::avx)) {}
 
-  void encode(const machine::Function& function, std::span<const machine::Inst> code, Vec<u8>& bytes,
+  void encode(const machine::Function& function, Span<const machine::Inst> code, Vec<u8>& bytes,
               Vec<machine::Fixup>& fixups) const override;
   void print(const machine::Function& function, const machine::Inst& inst, const machine::SymbolNames& names,
              std::string& out) const override;
   u32 branch_size(const machine::Function& function, const machine::Inst& branch, i64 distance) const override;
   void encode_branch(const machine::Function& function, const machine::Inst& branch, i64 distance,
-                     std::span<u8> out) const override;
-  void pad(std::span<u8> out) const override;
+                     Span<u8> out) const override;
+  void pad(Span<u8> out) const override;
 
  private:
   bool uses_vex_;

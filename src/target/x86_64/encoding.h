@@ -1,6 +1,7 @@
 // The columns of the instruction table that only x86-64's own code reads: bits, syntax and features.
 #pragma once
 
+#include "support/span.h"
 #include "target/x86_64/features.h"
 #include "target/x86_64/opcodes.h"
 
@@ -125,6 +126,6 @@ extern const Encoding encodings[opcode_count];
 extern const Syntax syntaxes[opcode_count];
 extern const Features required_features[opcode_count];
 // The rows that have bits, sorted by their syntax's first word and otherwise in the table's order.
-extern const std::span<const machine::Opcode> opcodes_by_mnemonic;
+extern const Span<const machine::Opcode> opcodes_by_mnemonic;
 
 }  // namespace lathe::x86_64

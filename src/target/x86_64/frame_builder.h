@@ -64,11 +64,11 @@ class FrameBuilder {
 
   void lower_block(BlockId block, machine::FrameState state);
   void lower_generic(const Inst& inst);
-  void lower_special(const Inst& inst, std::span<const Inst> following);
+  void lower_special(const Inst& inst, Span<const Inst> following);
   void copy(const Inst& inst);
   void resolve_slot(u32 position);
   void copy_with_spilled(const Inst& inst, u32 index);
-  void untie(const Inst& inst, std::span<const Inst> following);
+  void untie(const Inst& inst, Span<const Inst> following);
   void clear_upper_lanes_for(const Inst& inst);
 
   // The prologue and epilogues.

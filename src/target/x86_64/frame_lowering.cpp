@@ -33,7 +33,7 @@ u32 saved_vector_size(const Function& function, Features features) {
                                                                                                                    : 16;
 }
 
-bool reads_flags_first(const Function& function, std::span<const machine::Inst> code) {
+bool reads_flags_first(const Function& function, Span<const machine::Inst> code) {
   for (const machine::Inst& inst : code)
     if (const InstInfo& info = function.info(inst); info.has(InstInfo::reads_flags | InstInfo::writes_flags))
       return info.has(InstInfo::reads_flags);
@@ -75,7 +75,7 @@ void FrameBuilder::run() {
 }
 
 void FrameBuilder::lower_block(BlockId block, machine::FrameState state) {
-  const std::span<const Inst> code = function_.code(block);
+  const Span<const Inst> code = function_.code(block);
   block_ = block;
   is_last_block_ = block == function_.order.back();
   upper_lanes_are_dirty_ = block != function_.entry();
@@ -132,7 +132,7 @@ void FrameBuilder::lower_generic(const Inst& inst) {
   }
 }
 
-void FrameBuilder::lower_special(const Inst& inst, std::span<const Inst> following) {
+void FrameBuilder::lower_special(const Inst& inst, Span<const Inst> following) {
   const InstInfo& info = function_.info(inst);
   if (info.has(InstInfo::untieable)) return untie(inst, following);
   if (info.has(InstInfo::returns)) return emit_exit(inst);
@@ -183,8 +183,8 @@ Address FrameBuilder::offset_from(Reg base, i64 offset) {
 }
 
 // An addition whose result went to another register than its first operand's.
-void FrameBuilder::untie(const Inst& inst, std::span<const Inst> following) {
-  const std::span<Operand> operands = function_.operands(inst);
+void FrameBuilder::untie(const Inst& inst, Span<const Inst> following) {
+  const Span<Operand> operands = function_.operands(inst);
   const Reg result = operands[0].reg;
   if (result == operands[1].reg) return copy(inst);
   if (operands[2].is_register() && result == operands[2].reg) {

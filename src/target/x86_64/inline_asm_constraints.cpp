@@ -161,7 +161,7 @@ std::optional<u32> tied_output(std::string_view codes) {
 }
 
 // Returns the constraint that cannot be met, if there is one.
-const AsmConstraint* place_alternative(const Selector& s, Value statement, std::span<const AsmConstraint> constraints,
+const AsmConstraint* place_alternative(const Selector& s, Value statement, Span<const AsmConstraint> constraints,
                                        u32 alternative, Vec<AsmPlace>& places) {
   places.assign(constraints.size(), {});
   u16 labels = 0;

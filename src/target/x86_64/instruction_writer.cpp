@@ -210,7 +210,7 @@ void InstructionWriter::add_fixup(const u8* field, u32 type, const Operand& symb
   return put_integer(out, immediate, immediate_size);
 }
 
-size_t InstructionWriter::write(std::span<const machine::Inst> code, const Operand* operand_pool, bool uses_vex) {
+size_t InstructionWriter::write(Span<const machine::Inst> code, const Operand* operand_pool, bool uses_vex) {
   size_t count = 0;
   for (const machine::Inst& inst : code) {
     const Encoding encoding = encodings[uses_vex ? vex_form(inst.opcode) : inst.opcode];
@@ -227,7 +227,7 @@ void InstructionWriter::write(machine::Opcode opcode, const Operand* operands) {
   write({&inst, 1}, operands, false);
 }
 
-void write_branch(machine::Opcode opcode, const Operand* operands, i64 distance, std::span<u8> out) {
+void write_branch(machine::Opcode opcode, const Operand* operands, i64 distance, Span<u8> out) {
   const bool is_short = out.size() == short_branch_size;
   u8* at = out.data();
   if (opcode == JCC) {
@@ -239,7 +239,7 @@ void write_branch(machine::Opcode opcode, const Operand* operands, i64 distance,
   for (u64 offset = distance - out.size(); at != out.data() + out.size(); offset >>= 8) *at++ = offset;
 }
 
-void write_padding(std::span<u8> out) {
+void write_padding(Span<u8> out) {
   // Intel's manual, "NOP", and one prefix more.
   constexpr u32 longest = 10;
   static constexpr u8 forms[longest][longest] = {

@@ -48,27 +48,27 @@ constexpr bool index_serves_as_base(const Address& address) {
 
 class InstructionWriter {
  public:
-  InstructionWriter(std::span<const i64> wide_immediates, Vec<u8>& bytes, Vec<machine::Fixup>& fixups)
+  InstructionWriter(Span<const i64> wide_immediates, Vec<u8>& bytes, Vec<machine::Fixup>& fixups)
       : wide_immediates_(wide_immediates), bytes_(bytes), fixups_(fixups) {}
 
   void write(machine::Opcode opcode, const machine::Operand* operands);
   // Writes code up to the first instruction that has no bits, and returns how many that was.
-  size_t write(std::span<const machine::Inst> code, const machine::Operand* operand_pool, bool uses_vex);
+  size_t write(Span<const machine::Inst> code, const machine::Operand* operand_pool, bool uses_vex);
 
  private:
   u8* write_at(u8* out, const Encoding& encoding, const machine::Operand* operands);
   u8* write_address(u8* out, u32 reg_bits, const Address& address, const Encoding& encoding, u32 rex, u32 trailing);
   void add_fixup(const u8* field, u32 type, const machine::Operand& symbol, i64 addend);
 
-  std::span<const i64> wide_immediates_;
+  Span<const i64> wide_immediates_;
   Vec<u8>& bytes_;
   Vec<machine::Fixup>& fixups_;
 };
 
 inline constexpr u32 short_branch_size = 2;
 // Writes a JMP or a JCC whose target is `distance` bytes from its first byte. The size of `out` picks the form.
-void write_branch(machine::Opcode opcode, const machine::Operand* operands, i64 distance, std::span<u8> out);
+void write_branch(machine::Opcode opcode, const machine::Operand* operands, i64 distance, Span<u8> out);
 // Fills the bytes with the fewest no-operations.
-void write_padding(std::span<u8> out);
+void write_padding(Span<u8> out);
 
 }  // namespace lathe::x86_64

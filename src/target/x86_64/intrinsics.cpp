@@ -88,7 +88,7 @@ class IntrinsicCall {
   void emit(std::initializer_list<u32> indices) { emit(indices, intrinsic_.opcode); }
   void emit(std::initializer_list<u32> indices, Opcode opcode) {
     add_all(indices);
-    const std::span<const Operand> row = s.function.info(opcode).operands;
+    const Span<const Operand> row = s.function.info(opcode).operands;
     if (operands_.size() != row.size() + (intrinsic_.form == Form::clears_vectors)) reject();
     for (u32 i = 0; i < row.size(); ++i)
       if (!suits(operands_[i], row[i])) reject();
@@ -203,7 +203,7 @@ class IntrinsicCall {
   const Value value_;
   const std::string_view name_;
   const Intrinsic& intrinsic_;
-  const std::span<const Value> arguments_;
+  const Span<const Value> arguments_;
   Vec<Operand> operands_;
 };
 

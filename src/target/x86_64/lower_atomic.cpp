@@ -86,7 +86,7 @@ void read_modify_write(Selector& s, Value value) {
 }
 
 void compare_exchange_pair(Selector& s, Value value) {
-  const std::span<const Value> operands = s.source.operands(value);
+  const Span<const Value> operands = s.source.operands(value);
   const Operand low = s.define(result_of(s, value, 0));
   const Operand high = s.define(result_of(s, value, 1));
   s.emit(LCMPXCHG16B, low, high, operands[1], operands[2], operands[3], operands[4], address(s, operands[0]));
@@ -108,7 +108,7 @@ void lower_atomic(Selector& s, Value value) {
     case ir::Op::cmpxchg_pair: return compare_exchange_pair(s, value);
     case ir::Op::fence: return fence(s, inst.access());
     default: {
-      const std::span<const Value> operands = s.source.operands(inst);
+      const Span<const Value> operands = s.source.operands(inst);
       s.produce(compare_exchange(inst.type()), operands[1], address(s, operands[0]), operands[2]);
     }
   }

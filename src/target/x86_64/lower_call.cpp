@@ -238,7 +238,7 @@ class CallBuilder {
   const ir::Call& details_;
   const ir::Signature& signature_;
   const Convention& convention_;
-  std::span<const Value> values_;
+  Span<const Value> values_;
   ArgumentPlacer placer_;
   Vec<Operand>& operands_;
   ir::SlotId next_staged_;  // The staged copies are in consecutive slots.
@@ -255,8 +255,8 @@ Value call_before(const Selector& s, Value ret) {
 
 // Whether the callee leaves in the result registers just what this function's caller expects there.
 bool returns_its_results(const Selector& s, Value ret, Value call) {
-  const std::span<const Value> values = s.source.operands(ret);
-  const std::span<const Param> results = s.source.call(s[call]).signature.results;
+  const Span<const Value> values = s.source.operands(ret);
+  const Span<const Param> results = s.source.call(s[call]).signature.results;
   if (values.empty()) {
     ResultPlacer placer;
     return std::ranges::all_of(
@@ -273,7 +273,7 @@ bool returns_its_results(const Selector& s, Value ret, Value call) {
 // Whether the callee will return this function's `sret` address for it.
 bool returns_same_address(const Selector& s, Value call) {
   const u32 own = s.call_state->struct_return;
-  const std::span<const Param> params = s.source.call(s[call]).signature.params;
+  const Span<const Param> params = s.source.call(s[call]).signature.params;
   return own == CallState::no_parameter || (own < params.size() && params[own].has(Param::struct_return) &&
                                             s.source.operands(call)[own] == s.argument(own));
 }

@@ -130,7 +130,7 @@ void begin_function(Selector& s) {
 
 void lower_entry(Selector& s) {
   CallState& state = *s.call_state;
-  const std::span<const Param> params = s.source.signature.params;
+  const Span<const Param> params = s.source.signature.params;
   Vec<Operand>& defined = state.operands;
   defined.clear();
   for (u32 i = 0; i < params.size(); ++i) {
@@ -162,7 +162,7 @@ void finish_function(Selector& s) { reserve_frame_registers(s.function); }
 void lower_return(Selector& s, Value ret) {
   if (try_tail_call(s, ret)) return;
 
-  const std::span<const Value> values = s.source.operands(ret);
+  const Span<const Value> values = s.source.operands(ret);
   Vec<Operand>& uses = s.call_state->operands;
   uses.clear();
   Value on_x87[2];

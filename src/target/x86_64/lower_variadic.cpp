@@ -99,8 +99,8 @@ void read_argument(Selector& s, Value value) {
 }  // namespace
 
 // Saving the vector registers costs less than testing %al to see whether the caller used any.
-void save_variadic_registers(Selector& s, std::span<const Operand> registers) {
-  const std::span<const machine::Reg> integers = convention_of(s.source.signature).integer_arguments;
+void save_variadic_registers(Selector& s, Span<const Operand> registers) {
+  const Span<const machine::Reg> integers = convention_of(s.source.signature).integer_arguments;
   for (const Operand& operand : registers) {
     if (operand.reg == rax) continue;
     const u32 offset = vector_registers.has(operand.reg)

@@ -64,7 +64,7 @@ void push(Selector& s, Value value, u32 depth) {
   const Opcode load = load_opcode(inst.type());
   if (inst.op() == Op::undef) return s.emit(LD_F0);
   if (inst.op() == Op::wide_constant) {
-    const std::span<const u64> words = s.source.wide_words(inst);
+    const Span<const u64> words = s.source.wide_words(inst);
     u8 bytes[16];
     for (u32 i = 0; i < std::size(bytes); ++i) bytes[i] = words[i / 8] >> i % 8 * 8;
     return s.emit(load, pool_address(s, bytes, std::size(bytes)));

@@ -74,7 +74,7 @@ class Peephole {
 
  private:
   bool falls_into(BlockId from, BlockId to) const {
-    const std::span<const Inst> code = function_.code(from);
+    const Span<const Inst> code = function_.code(from);
     return !code.empty() && code.back().opcode == JCC &&
            std::ranges::any_of(function_.edges(from), [&](const machine::Edge& edge) { return edge.target == to; });
   }
@@ -194,7 +194,7 @@ class Peephole {
 
   void drop_removed() {
     for (const BlockId block : function_.order) {
-      const std::span<Inst> code = function_.code(block);
+      const Span<Inst> code = function_.code(block);
       function_.blocks[block].insts.count -=
           std::ranges::remove(code, Opcode{machine::generic::nop}, &Inst::opcode).size();
     }

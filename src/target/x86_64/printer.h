@@ -18,7 +18,7 @@ std::string_view register_name(machine::Reg reg, u32 size);
 
 class Printer {
  public:
-  Printer(std::span<const i64> wide_immediates, const machine::SymbolNames& names, std::string& out)
+  Printer(Span<const i64> wide_immediates, const machine::SymbolNames& names, std::string& out)
       : wide_immediates_(wide_immediates), names_(names), out_(out) {}
 
   void instruction(machine::Opcode opcode, const machine::Operand* operands);  // A whole line, in AT&T syntax.
@@ -31,7 +31,7 @@ class Printer {
   void field(Field field, const machine::Operand* operands);
   void reg(machine::Reg reg, u32 size);
 
-  std::span<const i64> wide_immediates_;
+  Span<const i64> wide_immediates_;
   const machine::SymbolNames& names_;
   std::string& out_;
 };

@@ -236,7 +236,7 @@ Address symbol_address(Selector& s, Operand symbol) {
   return {is_direct(s, symbol, 0) ? symbol : Operand::use(indirect_symbol(s, symbol))};
 }
 
-Address pool_address(Selector& s, std::span<const u8> bytes, u32 alignment) {
+Address pool_address(Selector& s, Span<const u8> bytes, u32 alignment) {
   return symbol_address(s, s.function.make_constant(bytes, alignment));
 }
 

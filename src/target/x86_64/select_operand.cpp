@@ -6,7 +6,7 @@ namespace {
 
 using ir::Op;
 
-Address constant_address(Selector& s, std::span<const u64> words, u32 size) {
+Address constant_address(Selector& s, Span<const u64> words, u32 size) {
   u8 bytes[16] = {};
   for (u32 i = 0; i < size && i / 8 < words.size(); ++i) bytes[i] = words[i / 8] >> i % 8 * 8;
   return pool_address(s, {bytes, size}, size);
@@ -64,7 +64,7 @@ void find_clean_phis(Selector& s) {
     bool changed = false;
     for (const ir::BlockId block : source.order) {
       for (const ir::Edge& edge : source.edges(block)) {
-        const std::span<const Value> arguments = source.arguments(edge);
+        const Span<const Value> arguments = source.arguments(edge);
         for (u32 i = 0; i < arguments.size(); ++i) {
           const Value phi = source.phis(edge.target)[i];
           if (!s.clean_phis[phi] || s.type(phi).bits() > 32 || leaves_zeros(s, arguments[i], 2)) continue;

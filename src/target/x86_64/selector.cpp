@@ -44,7 +44,7 @@ void select_freeze(Selector& s, Value value) {
 void select_by_type(Selector& s, Value value) {
   const ir::Inst& inst = s[value];
   const ir::Type result = inst.type();
-  const std::span<const Value> operands = s.source.operands(inst);
+  const Span<const Value> operands = s.source.operands(inst);
   const ir::Type first = operands.empty() ? ir::Type() : s.type(operands[0]);
   if (result.is_vector() || first.is_vector()) return select_vector(s, value);
 

@@ -16,7 +16,7 @@ using Wide = ByteMask<32>;
 
 template <u32 Size>
 ByteMask<Size> byte_mask(const Selector& s, const ir::Inst& inst, bool finds_zeros) {
-  const std::span<const i32> lanes = s.source.mask(inst);
+  const Span<const i32> lanes = s.source.mask(inst);
   const bool is_zero[] = {finds_zeros && is_zero_vector(s, inst[0]), finds_zeros && is_zero_vector(s, inst[1])};
   return ByteMask<Size>::of(Size / lanes.size(), [&](u32 i) -> i32 {
     if (lanes[i] < 0) return unset;

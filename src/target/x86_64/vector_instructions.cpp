@@ -164,7 +164,7 @@ VectorOpcode find_instruction(Features features, const Function& function, const
 }
 
 // Whether a shuffle that changes the number of lanes only takes a half of a register, or joins two.
-bool is_split_or_join(std::span<const i32> mask) {
+bool is_split_or_join(Span<const i32> mask) {
   for (u32 i = 0; i < mask.size(); ++i)
     if (mask[i] != mask[0] + static_cast<i32>(i)) return false;
   return mask[0] >= 0 && mask[0] % mask.size() == 0;
@@ -173,7 +173,7 @@ bool is_split_or_join(std::span<const i32> mask) {
 }  // namespace
 
 Opcode vector_opcode(Features features, const Function& function, const Inst& inst) {
-  const std::span<const Value> operands = function.operands(inst);
+  const Span<const Value> operands = function.operands(inst);
   const Type operand = operands.empty() || inst.op() == Op::lane_load ? inst.type() : function.type(operands[0]);
   if (!operand.is_vector()) return nop;
   const Opcode opcode =

@@ -13,7 +13,7 @@ namespace {
 using ir::Op;
 using machine::Opcode;
 using Mask = Shuffler::Mask;
-using Values = std::span<const Value>;
+using Values = Span<const Value>;
 
 bool is_variable(const Selector& s, Value lane) { return s.op(lane) != Op::constant && s.op(lane) != Op::undef; }
 

@@ -126,7 +126,7 @@ void select_from_table(Selector& s, const ir::Inst& inst) {
     case Op::lane_signs: return s.produce(opcode, with_same_signs(s, inst[0]));
     case Op::lane_load: return s.produce(opcode, inst[1], address(s, inst[0]));
     case Op::lane_store: {
-      const std::span<const Value> operands = s.source.operands(inst);
+      const Span<const Value> operands = s.source.operands(inst);
       return s.emit(opcode, address(s, operands[1]), operands[2], operands[0]);
     }
     case Op::fma:
@@ -144,7 +144,7 @@ void select_from_table(Selector& s, const ir::Inst& inst) {
 
 }  // namespace
 
-VectorBytes::VectorBytes(const Selector& s, std::span<const Value> lanes) {
+VectorBytes::VectorBytes(const Selector& s, Span<const Value> lanes) {
   const u32 lane_size = s.type(lanes[0]).store_size();
   const auto first = std::ranges::find_if(lanes, [&](Value lane) { return s.op(lane) == Op::constant; });
   size = std::max<u32>(16, lanes.size() * lane_size);

@@ -13,7 +13,7 @@ constexpr machine::RegClass vector_class(bool is_wide) { return is_wide ? vec256
 // The bytes of a vector constant. An undefined lane repeats the first that is defined, so a splat stays one.
 struct VectorBytes {
   VectorBytes() = default;
-  VectorBytes(const Selector& s, std::span<const Value> lanes);  // Lanes that are not constants count as undefined.
+  VectorBytes(const Selector& s, Span<const Value> lanes);  // Lanes that are not constants count as undefined.
   bool are_all(u8 byte) const;
 
   u8 bytes[32] = {};

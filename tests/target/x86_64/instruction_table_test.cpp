@@ -49,7 +49,7 @@ struct Sample {
   std::string bytes;
 };
 
-std::string hex(std::span<const u8> bytes) {
+std::string hex(Span<const u8> bytes) {
   std::string text;
   for (const u8 byte : bytes) append(text, "0123456789abcdef"[byte >> 4], "0123456789abcdef"[byte & 15]);
   return text;
