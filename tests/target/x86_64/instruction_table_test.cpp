@@ -91,6 +91,7 @@ std::vector<Sample> make_samples() {
   std::vector<Sample> samples;
   Arena arena;
   for (const Opcode opcode : opcodes_by_mnemonic) {
+    if (syntaxes[opcode].text[0] == '.') continue;  // Spelt as data, for which llvm-mc shows no encoding.
     for (const Choice& choice : choices) {
       Operand operands[MatchedInstruction::most_operands];
       u32 position = 0;
