@@ -62,7 +62,8 @@ void Describer::add_subprogram_attributes(const Entity& subprogram) {
   if (declaration.kind == MetadataKind::subprogram && !declaration.has(Entity::definition)) {
     refer(DW_AT_specification, subprogram.declaration);
     if (subprogram.line != declaration.line || subprogram.file != declaration.file) add_source(subprogram);
-    if (subprogram.linkage_name != declaration.linkage_name) out_.string(DW_AT_linkage_name, subprogram.linkage_name);
+    if (metadata_.string(subprogram.linkage_name) != metadata_.string(declaration.linkage_name))
+      out_.string(DW_AT_linkage_name, subprogram.linkage_name);
     // Only the definition knows what `auto` stands for.
     if (result_of(subprogram) != result_of(declaration)) refer(DW_AT_type, result_of(subprogram));
     return;

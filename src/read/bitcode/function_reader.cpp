@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "read/bitcode/debug_metadata.h"
+#include "read/bitcode/leaf_cache.h"
 #include "read/body_builder.h"
 
 namespace lathe::read::bitcode {
@@ -69,12 +70,6 @@ class FunctionReader final : private OperandSource, private BlockAddressSource {
   }
 
  private:
-  // A table of all the module's constants would cost each function as much as the module is large.
-  struct RecentLeaf {
-    u32 number = ~0U;
-    Value value;
-  };
-
   // Instructions take about 40 bits each, so the arrays seldom have to move.
   void reserve() {
     const u32 expected = std::min<u64>(stream_.bits_left() / 32, 1 << 20) + 16;
@@ -106,12 +101,12 @@ class FunctionReader final : private OperandSource, private BlockAddressSource {
     return materialize(number);
   }
   Value materialize(u32 number) {
-    RecentLeaf& recent = recent_leaves_[number % std::size(recent_leaves_)];
-    if (recent.number == number) return recent.value;
+    if (number < first_local_)
+      if (const Value known = module_leaves_.find(number)) return known;
     const Value value = body_.materialize(constant(number));
     if (!function_[value].has(ir::OpInfo::leaf)) return value;
     if (number >= first_local_) return values_[number - first_local_] = value;
-    recent = {number, value};
+    module_leaves_.add(number, value);
     return value;
   }
   Value later_value(u32 number, Type type) {
@@ -570,7 +565,7 @@ class FunctionReader final : private OperandSource, private BlockAddressSource {
 
   Vec<Value> values_;  // By number, from `first_local_`. None for a constant that is not at hand as a leaf.
   Vec<Value> ahead_;   // Likewise, the placeholders of values that were used before they were defined.
-  RecentLeaf recent_leaves_[32];
+  LeafCache module_leaves_{arena_};
   Vec<Value> operands_;
   Vec<BlockId> targets_;
   std::string_view bundle_;  // Of the call that comes next.
