@@ -45,12 +45,21 @@ Term exact_quotient(bool is_signed, Term x, u64 divisor) {
   return odd == 1 ? shifted : shifted * modular_inverse(odd);
 }
 
-Term unsigned_quotient(Term x, u64 divisor) {
+// One multiplication in `wide`, which has room for the whole product but for a factor of `width + 1` bits.
+Term widened_quotient(Term x, Reciprocal by, Type wide) {
+  const u32 shift = x.width() + by.shift;
+  const Term extended = x.zext(wide);
+  if (by.factor >> (wide.bits() - x.width()) == 0) return (extended * by.factor >> shift).zext(x.type());
+  return extended.apply(Op::umul_high, extended.constant(by.factor << (wide.bits() - shift))).zext(x.type());
+}
+
+Term unsigned_quotient(Term x, u64 divisor, Type wide) {
   const u32 width = x.width();
   if (std::has_single_bit(divisor)) return x >> floor_log2(divisor);
   if (divisor >> (width - 1)) return x.is(Predicate::uge, divisor).zext(x.type());
   auto high_product = [](Term a, Reciprocal by) { return a.apply(Op::umul_high, a.constant(by.factor)); };
   const Reciprocal whole = reciprocal(divisor, width, width);
+  if (!wide.is_void()) return widened_quotient(x, whole, wide);
   if (whole.factor >> width == 0) return high_product(x, whole) >> whole.shift;
   if (const u32 zeros = std::countr_zero(divisor)) {
     const Reciprocal odd = reciprocal(divisor >> zeros, width, width - zeros);
@@ -63,11 +72,12 @@ Term unsigned_quotient(Term x, u64 divisor) {
 // Adds 2^shift - 1 to a negative dividend, so that shifting it rounds towards zero.
 Term bias_towards_zero(Term x, u32 shift) { return x + (x.ashr(shift - 1) >> (x.width() - shift)); }
 
-Term signed_quotient(Term x, u64 magnitude) {
+Term signed_quotient(Term x, u64 magnitude, Type wide) {
   const u32 width = x.width();
   if (magnitude == 1) return x;
   if (std::has_single_bit(magnitude)) return bias_towards_zero(x, floor_log2(magnitude)).ashr(floor_log2(magnitude));
   const Reciprocal by = reciprocal(magnitude, width, width - 1);
+  if (!wide.is_void()) return (x.sext(wide) * by.factor).ashr(width + by.shift).zext(x.type()) + (x >> (width - 1));
   Term product = x.apply(Op::smul_high, x.constant(by.factor));
   if (by.factor >> (width - 1)) product = product + x;
   return product.ashr(by.shift) + (x >> (width - 1));
@@ -75,22 +85,22 @@ Term signed_quotient(Term x, u64 magnitude) {
 
 }  // namespace
 
-Value divide_by_constant(Builder& build, const Inst& inst, u64 divisor) {
+Value divide_by_constant(Builder& build, const Inst& inst, u64 divisor, Type wide) {
   const Term x(build, inst[0]);
   const i64 signed_divisor = sign_extend(divisor, x.width());
   const u64 magnitude = signed_divisor < 0 ? -static_cast<u64>(signed_divisor) : divisor;
   switch (inst.op()) {
     case Op::udiv:
-      return inst.flags() & flag::exact ? exact_quotient(false, x, divisor) : unsigned_quotient(x, divisor);
+      return inst.flags() & flag::exact ? exact_quotient(false, x, divisor) : unsigned_quotient(x, divisor, wide);
     case Op::urem:
-      return std::has_single_bit(divisor) ? x & (divisor - 1) : x - unsigned_quotient(x, divisor) * divisor;
+      return std::has_single_bit(divisor) ? x & (divisor - 1) : x - unsigned_quotient(x, divisor, wide) * divisor;
     case Op::sdiv:
       if (inst.flags() & flag::exact) return exact_quotient(true, x, divisor);
-      return signed_divisor < 0 ? -signed_quotient(x, magnitude) : signed_quotient(x, magnitude);
+      return signed_divisor < 0 ? -signed_quotient(x, magnitude, wide) : signed_quotient(x, magnitude, wide);
     case Op::srem:
       if (magnitude == 1) return x.constant(0);
       if (std::has_single_bit(magnitude)) return x - (bias_towards_zero(x, floor_log2(magnitude)) & -magnitude);
-      return x - signed_quotient(x, magnitude) * magnitude;
+      return x - signed_quotient(x, magnitude, wide) * magnitude;
     default: return {};
   }
 }

@@ -25,7 +25,8 @@ inline ir::Value expand(ir::Builder& build, const ir::Inst& inst) {
 }
 
 // udiv, sdiv, urem or srem of at most 64 bits by `divisor`, which is not zero, in every lane. It takes shifts if the
-// divisor is a power of two, and otherwise umul_high or smul_high.
-ir::Value divide_by_constant(ir::Builder& build, const ir::Inst& inst, u64 divisor);
+// divisor is a power of two, and otherwise umul_high or smul_high. A scalar is multiplied in `wide` instead, if that
+// is given: an integer at least twice as wide.
+ir::Value divide_by_constant(ir::Builder& build, const ir::Inst& inst, u64 divisor, ir::Type wide = {});
 
 }  // namespace lathe::legalize

@@ -125,8 +125,11 @@ Value lower_division(Builder& build, const Legality& legality, const Inst& inst)
   const Type type = inst.type();
   const Term a(build, inst[0]);
   const Term b(build, inst[1]);
-  if (has_cheaper_division(legality, build.function(), inst, build.is_optimizing()))
-    return divide_by_constant(build, inst, constant_divisor(build.function(), inst));
+  if (has_cheaper_division(legality, build.function(), inst, build.is_optimizing())) {
+    const Type word = legality.limits.word;
+    const Type wide = 2 * type.bits() <= word.bits() ? word : types::none;
+    return divide_by_constant(build, inst, constant_divisor(build.function(), inst), wide);
+  }
   if (const Value shifted = divide_by_wide_power(build, inst)) return shifted;
   if (type.bits() > 2 * legality.limits.word.bits()) return divide_wide(inst.op(), a, b);
   const Type wide = legality.container(std::max(32U, type.bits()));
