@@ -54,6 +54,20 @@ Value fold_identity(const Inst& inst, u64 constant) {
   }
 }
 
+// The tests for a power of two, which LLVM spells as a count of bits. `count` is a ctpop.
+Value fold_count_test(Builder& build, Predicate predicate, const Inst& count, u64 constant) {
+  const bool is_exactly_one = is_equality(predicate) && constant == 1;
+  const bool is_at_most_one = predicate == Predicate::ult && constant == 2;
+  if (!is_exactly_one && !is_at_most_one && (predicate != Predicate::ugt || constant != 1)) return {};
+  const Value below = build.binary(Op::add, count[0], build.signed_constant(count.type(), -1));
+  if (is_exactly_one) {
+    const Value changed = build.binary(Op::bit_xor, count[0], below);
+    return build.compare(predicate == Predicate::eq ? Predicate::ugt : Predicate::ule, changed, below);
+  }
+  const Value rest = build.binary(Op::bit_and, count[0], below);
+  return build.compare(is_at_most_one ? Predicate::eq : Predicate::ne, rest, build.zero(count.type()));
+}
+
 Value fold_binary(Builder& build, Inst& inst) {
   const bool is_comparison = inst.op() == Op::icmp;
   if (build[inst[0]].op() == Op::constant && (is_comparison || inst.has(OpInfo::commutative))) {
@@ -66,6 +80,7 @@ Value fold_binary(Builder& build, Inst& inst) {
   if (inst.op() == Op::ptr_add && (right.bits() == 0 || left.op() == Op::global_address))
     return build.offset_pointer(inst[0], right.signed_bits());
   if (!inst.type().is_integer()) return {};
+  if (is_comparison && left.op() == Op::ctpop) return fold_count_test(build, inst.predicate(), left, right.bits());
   if (left.op() != Op::constant) return fold_identity(inst, right.bits());
   if (is_comparison) return build.constant(types::i1, holds(inst.predicate(), left, right));
   const std::optional<u64> bits = evaluate(inst.op(), left, right);

@@ -76,8 +76,9 @@ def operations(form: Format) -> Iterator[tuple[str, str]]:
         yield t, f"%m = call {t} @llvm.{name}.{s}({t} %a, {t} %b)\n  %r = fadd {t} %m, zeroinitializer"
     if form.width > 16:
         yield t, f"%r = call {t} @llvm.fma.{s}({t} %a, {t} %b, {t} %a)"
-        yield t, f"%k = trunc i256 %n to i8\n  %e = sext i8 %k to i32\n  %r = call {t} @llvm.ldexp.{s}.i32({t} %a, i32 %e)"
-        yield t, f"%k = trunc i256 %n to i4\n  %e = sext i4 %k to i32\n  %r = call {t} @llvm.powi.{s}.i32({t} %a, i32 %e)"
+        for name, bits in ("ldexp", "i8"), ("powi", "i4"):
+            exponent = f"%k = trunc i256 %n to {bits}\n  %e = sext {bits} %k to i32"
+            yield t, f"{exponent}\n  %r = call {t} @llvm.{name}.{s}.i32({t} %a, i32 %e)"
         yield t, f"%p = call {{{t}, i32}} @llvm.frexp.{s}.i32({t} %a)\n  %r = extractvalue {{{t}, i32}} %p, 0"
     if form.width in (32, 64):
         for name in ("minimum", "maximum"):

@@ -94,6 +94,11 @@ def widening_product(width: int, extension: str, model: Model) -> Operation:
     return Operation(extension + ".mul", code, model, 2 * width)
 
 
+def count_test(predicate: str, bound: int, holds: Callable[[int], bool]) -> Operation:
+    code = f"%n = call {{t}} @llvm.ctpop.{{t}}({{t}} %a)\n  %r = icmp {predicate} {{t}} %n, {bound}"
+    return Operation("ctpop." + predicate, code, lambda a, b, c: holds(a.u.bit_count()), 1)
+
+
 def operations(width: int) -> list[Operation]:
     found = [
         instruction("add", lambda a, b, c: a.u + b.u),
@@ -147,6 +152,9 @@ def operations(width: int) -> list[Operation]:
         found.append(overflow(sign + "add", lambda a, b: a + b))
         found.append(overflow(sign + "sub", lambda a, b: a - b))
         found.append(overflow(sign + "mul", lambda a, b: a * b))
+    if width > 1:
+        found += [count_test("eq", 1, lambda n: n == 1), count_test("ne", 1, lambda n: n != 1)]
+        found += [count_test("ult", 2, lambda n: n < 2), count_test("ugt", 1, lambda n: n > 1)]
     if width % 16 == 0:
         found.append(intrinsic("bswap", lambda a, b, c: int.from_bytes(a.u.to_bytes(width // 8, "big"), "little"), ""))
     for other in sorted({width // 2, width - 1, width + 1, width + 70} - {0}):
