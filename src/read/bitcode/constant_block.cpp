@@ -1,5 +1,6 @@
 #include "read/bitcode/constant_block.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace lathe::read::bitcode {
@@ -93,8 +94,13 @@ class ConstantReader {
             element.bits() == table_.size(element) * 8);
     const u32 size = element.store_size();
     u8* bytes = arena_.allocate<u8>(count * size);
-    for (size_t i = 0; i < count; ++i)
-      store_bytes(bytes + i * size, i < elements.size() ? elements[i] : 0, size, table_.layout.is_big_endian());
+    if (size == 1) {
+      std::ranges::copy(elements, bytes);
+    } else {
+      for (size_t i = 0; i < elements.size(); ++i)
+        store_bytes(bytes + i * size, elements[i], size, table_.layout.is_big_endian());
+    }
+    std::fill_n(bytes + elements.size() * size, implied_zeros * size, 0);
     return Constant::data(type_, bytes);
   }
 

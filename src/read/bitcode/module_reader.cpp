@@ -129,6 +129,9 @@ Block ModuleReader::find_module(std::string_view bytes) {
 }
 
 void ModuleReader::read_module(const Block& block) {
+  // Room that is never touched costs nothing, while growing would touch every page twice.
+  constexpr u64 few_bits_per_global = 1024;
+  module_.globals.reserve(std::min<u64>((block.end - block.start) / few_bits_per_global, 1 << 18));
   Bitstream stream = open(block);
   for (Entry entry = stream.next(); entry != Entry::end; entry = stream.next()) {
     if (entry == Entry::block) {

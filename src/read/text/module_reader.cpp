@@ -209,15 +209,13 @@ class ModuleParser final : private Parser, private Lexer::BracketVisitor {
     if (!tables_.types.find(name)) return {};
     const u32 index = filled_.types.intern(name);
     if (!tables_.types[index].type.is_void()) return tables_.types[index].type;
-    if (++named_depth_ > ir::Aggregate::max_depth)
-      fail("the type %", tables_.types.name(index), " holds itself, or is nested too deeply");
+    if (std::exchange(filled_.types[index].is_started, true)) fail("the type %", name, " holds itself");
     const char* resume = token().start;
     const bool was_defining = std::exchange(is_defining_type_, true);
     seek(tables_.types[index].definition);
     const Type type = accept("opaque"_word) ? struct_type({}, false) : parse_value_type();
     if (!at_entity()) fail_expected("a definition or a declaration");
     is_defining_type_ = was_defining;
-    --named_depth_;
     seek(resume);
     return filled_.types[index].type = type;
   }
@@ -453,7 +451,6 @@ class ModuleParser final : private Parser, private Lexer::BracketVisitor {
   std::vector<Extent> extents_;  // By GlobalId.
   std::vector<const char*> groups_;
   std::vector<const char*> brackets_in_bodies_;
-  u32 named_depth_ = 0;
 };
 
 std::string_view without_byte_order_mark(std::string_view source) {

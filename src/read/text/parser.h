@@ -16,6 +16,7 @@ struct ModuleTables {
   struct NamedType {
     const char* definition = nullptr;
     Type type;  // Void until the definition has been read.
+    bool is_started = false;
   };
   // A block that an initialiser names.
   struct Label {
