@@ -102,7 +102,7 @@ class FrameBuilder {
   machine::Function& function_;
   const Features features_;
   const FrameNeeds& needs_;
-  const bool uses_ymm_;
+  const bool needs_vzeroupper_;
   const FrameLayout layout_;
   Vec<Inst> out_;
   Vec<BlockId> order_;

@@ -22,15 +22,14 @@ using machine::InstInfo;
 using machine::OperandKind;
 namespace generic = machine::generic;
 
-bool uses_ymm(const Function& function, Features features) {
-  return features.has(Feature::avx) &&
-         std::ranges::any_of(function.vregs, [](const machine::VRegInfo& info) { return info.reg_class == vec256; });
+// Only `preserve_all` keeps the upper half of a vector register.
+bool preserves_ymm(const Function& function, Features features) {
+  return features.has(Feature::avx) && function.source.signature.convention == ir::CallingConvention::preserve_all;
 }
 
-// Only `preserve_all` keeps the upper half of a vector register.
-u32 saved_vector_size(const Function& function, Features features) {
-  return features.has(Feature::avx) && function.source.signature.convention == ir::CallingConvention::preserve_all ? 32
-                                                                                                                   : 16;
+bool needs_vzeroupper(const Function& function, Features features) {
+  return features.has(Feature::avx) && !preserves_ymm(function, features) &&
+         std::ranges::any_of(function.vregs, [](const machine::VRegInfo& info) { return info.reg_class == vec256; });
 }
 
 bool reads_flags_first(const Function& function, Span<const machine::Inst> code) {
@@ -51,8 +50,8 @@ FrameBuilder::FrameBuilder(Function& function, Features features)
     : function_(function),
       features_(features),
       needs_(frame_needs(function)),
-      uses_ymm_(uses_ymm(function, features)),
-      layout_(lay_out_frame(function, saved_vector_size(function, features))),
+      needs_vzeroupper_(needs_vzeroupper(function, features)),
+      layout_(lay_out_frame(function, preserves_ymm(function, features) ? 32 : 16)),
       out_(function.arena()),
       order_(function.arena()),
       operands_(function.arena()) {}
@@ -85,7 +84,7 @@ void FrameBuilder::lower_block(BlockId block, machine::FrameState state) {
   constexpr u32 special = InstInfo::returns | InstInfo::pseudo | InstInfo::untieable;
   for (const Inst& inst : code) {
     location_ = inst.location;
-    if (uses_ymm_) clear_upper_lanes_for(inst);
+    if (needs_vzeroupper_) clear_upper_lanes_for(inst);
     if (inst.opcode < generic::first_target) {
       lower_generic(inst);
     } else if (function_.info(inst).has(special)) {

@@ -59,8 +59,10 @@ class Peephole {
 
   void run() {
     IdVec<BlockId, u32> predecessors(function_.arena(), function_.block_count());
-    for (const BlockId block : function_.order)
+    for (const BlockId block : function_.order) {
+      return_in_place(block);
       for (const machine::Edge& edge : function_.edges(block)) ++predecessors[edge.target];
+    }
     // A run is a block and those after it that are entered from nowhere but the block before.
     u32 end = function_.insts.size();
     for (u32 i = function_.order.size(); i-- > 0;) {
@@ -73,6 +75,16 @@ class Peephole {
   }
 
  private:
+  // Replaces a block's only jump, if it leads to a bare return. The target stays, since other blocks may need it.
+  void return_in_place(BlockId block) {
+    const std::span<Inst> code = function_.code(block);
+    if (code.empty() || code.back().opcode != JMP || function_.edges(block).size() != 1) return;
+    const std::span<const Inst> target = function_.code(function_.edges(block)[0].target);
+    if (target.size() != 1 || target[0].opcode != RET) return;
+    code.back() = function_.clone(target[0]);
+    function_.blocks[block].edges = {};
+  }
+
   bool falls_into(BlockId from, BlockId to) const {
     const Span<const Inst> code = function_.code(from);
     return !code.empty() && code.back().opcode == JCC &&

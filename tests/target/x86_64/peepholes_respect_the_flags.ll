@@ -39,3 +39,18 @@ define { i64, i1 } @carry_needs_a_real_addition(i64 %a) {
   %sum = call { i64, i1 } @llvm.uadd.with.overflow(i64 %a, i64 1)
   ret { i64, i1 } %sum
 }
+
+; CHECK-LABEL: no_jump_to_a_return:
+; CHECK-NOT: jmp
+; CHECK: .size
+define void @no_jump_to_a_return(i1 zeroext %which, ptr %p) {
+  br i1 %which, label %one, label %other
+one:
+  store volatile i8 1, ptr %p
+  br label %exit
+other:
+  store volatile i16 2, ptr %p
+  br label %exit
+exit:
+  ret void
+}

@@ -92,3 +92,14 @@ define void @naked() naked "frame-pointer"="all" {
   call void asm sideeffect "ret", "~{rbx}"()
   unreachable
 }
+
+; vzeroupper would destroy half of each register that the function never touched.
+; CHECK-LABEL: preserves_upper_lanes:
+; CHECK-NOT: vzeroupper
+; CHECK: retq
+define preserve_allcc void @preserves_upper_lanes(ptr %p) "target-features"="+avx" {
+  %v = load <8 x float>, ptr %p
+  %doubled = fadd <8 x float> %v, %v
+  store <8 x float> %doubled, ptr %p
+  ret void
+}
