@@ -173,7 +173,9 @@ Value lower_block_comparison(Builder& build, const Legality& legality, const Ins
   const Span<const Value> operands = function.operands(call);
   const Moves moves = plan_comparison(legality, function, call);
   if (moves.all().empty()) return build.zero(types::i32);
-  auto load = [&](u32 side, const Moves::Move& move) { return load_move(build, operands[side], {}, move); };
+  auto load = [&](u32 side, const Moves::Move& move) {
+    return load_move(build, operands[side], Access::aligned(1), move);
+  };
   const Moves::Move& first = moves.all()[0];
   Term a = load(0, first);
   Term b = load(1, first);
