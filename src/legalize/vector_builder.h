@@ -123,6 +123,7 @@ class VectorBuilder {
   Value shift_by_each_amount(Op op, Value a, Value amounts);
   Value shift_bit_by_bit(Op op, Value a, Value amounts);
   Value expand_multiply(Value a, Value b);
+  Value try_shift_and_add(Value a, u64 factor);
   Value multiply_bytes(Value a, Value b);
   Value multiply_words(Op op, Value a, Value b, u32 half);
   Value multiply_double_words(Value a, Value b);

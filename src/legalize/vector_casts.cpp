@@ -129,6 +129,17 @@ Pieces PieceBuilder::truncate(Pieces vector, Type to, Fit fit) {
   return vector;
 }
 
+PieceBuilder::Attempt PieceBuilder::try_pack(Op op, Pieces vector, Type to) {
+  if (!is_in_registers(vector)) return std::nullopt;
+  while (vector.type != to) {
+    const u32 width = vector.type.element_bits() / 2;
+    const Op pack = width == to.element_bits() ? op : Op::pack_signed;
+    if (!vectors_.has(pack, reshaped(piece_type(vector), width), piece_type(vector))) return std::nullopt;
+    vector = halve_lanes(vector, pack);
+  }
+  return vector;
+}
+
 // Packs pairs of registers, or without `pack` takes the low half of each lane.
 Pieces PieceBuilder::halve_lanes(const Pieces& vector, std::optional<Op> pack) {
   const Type to = with_lane_bits(vector.type, vector.type.element_bits() / 2);

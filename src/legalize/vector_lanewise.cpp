@@ -71,9 +71,8 @@ Pieces PieceBuilder::binary(Op op, const Pieces& a, const Pieces& b) {
   return lanewise({op, a.type}, operands);
 }
 
-Pieces PieceBuilder::splat(Type type, u64 bits) {
-  const Value piece = build_.constant(layout.piece_type(type), bits);
-  return each_piece(type, [&](u32) { return piece; });
+PieceBuilder::Attempt PieceBuilder::try_instruction(Op op, const Pieces& a, const Pieces& b) {
+  return is_in_registers(a) && vectors_.has(op, piece_type(a)) ? binary(op, a, b) : Attempt();
 }
 
 PieceBuilder::Attempt PieceBuilder::in_registers(const Inst& inst, Span<const Pieces> operands) {

@@ -90,16 +90,28 @@ Value VectorBuilder::shift_bit_by_bit(Op op, Value a, Value amounts) {
   return a;
 }
 
+// For a factor that is next to a power of two.
+Value VectorBuilder::try_shift_and_add(Value a, u64 factor) {
+  if (factor == low_mask(type(a).element_bits())) return binary(Op::sub, zero(type(a)), a);
+  if (std::has_single_bit(factor - 1)) return binary(Op::add, shift(Op::shl_all, a, floor_log2(factor - 1)), a);
+  if (std::has_single_bit(factor + 1)) return binary(Op::sub, shift(Op::shl_all, a, floor_log2(factor + 1)), a);
+  return {};
+}
+
 Value VectorBuilder::expand_multiply(Value a, Value b) {
   const Type whole = type(a);
+  if (const std::optional<u64> factor = splat_constant(function_, b))
+    if (const Value product = try_shift_and_add(a, *factor)) return product;
   if (whole.element_bits() == 8) return has(Op::mul, reshaped(whole, 16)) ? multiply_bytes(a, b) : Value();
   if (whole.element_bits() == 16 || !has(Op::umul_halves, reshaped(whole, 64))) return {};
   if (whole.element_bits() == 64) return multiply_double_words(a, b);
   const Type narrow = reshaped(whole, 16);
   if (!has_zero_high_halves(a) || !has_zero_high_halves(b) || !has(Op::umul_high, narrow))
     return multiply_words(Op::umul_halves, a, b, 0);
+  const bool has_short_product = fits_unsigned(a, 8) && fits_unsigned(b, 8);
   a = view(narrow, a);
   b = view(narrow, b);
+  if (has_short_product) return view(whole, binary(Op::mul, a, b));
   const Value high = shift(Op::shl_all, view(whole, binary(Op::umul_high, a, b)), 16);
   return binary(Op::bit_or, high, view(whole, binary(Op::mul, a, b)));
 }

@@ -76,6 +76,11 @@ Pieces PieceBuilder::constant(const Function& source, Value leaf) {
   });
 }
 
+Pieces PieceBuilder::splat(Type type, u64 bits) {
+  const Value piece = build_.constant(layout.piece_type(type), bits);
+  return each_piece(type, [&](u32) { return piece; });
+}
+
 Value PieceBuilder::lane(const Pieces& vector, u32 index) {
   const Type element = vector.type.element();
   if (!is_in_registers(vector)) return vector.parts[vector.type.is_vector() ? index : 0];

@@ -45,6 +45,7 @@ class PieceBuilder {
   using Values = Span<const Value>;
   using Type = ir::Type;
   using Op = ir::Op;
+  using Attempt = std::optional<Pieces>;
 
   PieceBuilder(ir::Builder& build, const Legality& legality)
       : layout(legality), build_(build), function_(build.function()), legality_(legality), vectors_(build, legality) {}
@@ -52,6 +53,7 @@ class PieceBuilder {
   // Lanes: vector_pieces.cpp.
   Pieces single(Type type, Value value) { return {type, {function_.arena().make(value), 1}}; }
   Pieces constant(const ir::Function& source, Value leaf);
+  Pieces splat(Type type, u64 bits);
   Value lane(const Pieces& vector, u32 index);
   Pieces from_lanes(Type type, Values lanes);
   Pieces insert(const Pieces& vector, Value element, u32 index);
@@ -60,9 +62,12 @@ class PieceBuilder {
 
   // Conversions: vector_casts.cpp.
   Pieces bitcast(const Pieces& value, Type to);
+  // Clamps as pack_signed or pack_unsigned does, to lanes of any narrower width, if the target has the instructions.
+  Attempt try_pack(Op op, Pieces vector, Type to);
 
   // Arithmetic: vector_lanewise.cpp. `inst` gives the operation, type and payload.
   Pieces lanewise(const ir::Inst& inst, Span<const Pieces> operands);
+  Attempt try_instruction(Op op, const Pieces& a, const Pieces& b);  // Only if the target has one for it.
   Value reduce(Op op, u32 flags, Value start, Pieces vector);
 
   // Memory: vector_memory.cpp.
@@ -79,7 +84,6 @@ class PieceBuilder {
  private:
   // What is known of integers that are to be truncated: that the narrower type holds them, read this way.
   enum class Fit : u8 { unknown, as_signed, as_unsigned };
-  using Attempt = std::optional<Pieces>;
 
   // Calls `make(index)` for each of `count` values.
   template <typename Make>
@@ -138,7 +142,6 @@ class PieceBuilder {
 
   Pieces binary(Op op, const Pieces& a, const Pieces& b);
   Pieces binary(Op op, const Pieces& a, u64 b) { return binary(op, a, splat(a.type, b)); }
-  Pieces splat(Type type, u64 bits);
   Attempt in_registers(const ir::Inst& inst, Span<const Pieces> operands);
   Attempt piece_by_piece(const ir::Inst& inst, Span<const Pieces> operands);
   Attempt combine_masks(const ir::Inst& inst, Span<const Pieces> operands);

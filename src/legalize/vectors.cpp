@@ -7,6 +7,7 @@
 
 #include "legalize/passes.h"
 #include "legalize/splitter.h"
+#include "legalize/vector_idioms.h"
 #include "legalize/vector_pieces.h"
 #include "support/error.h"
 
@@ -102,6 +103,10 @@ class VectorLegalizer final : public Splitter {
       case Op::reduce:
         return define(value, vectors_.reduce(inst.reduction(), inst.flags(), operands.size() == 2 ? scalar(0) : Value(),
                                              operands.back()));
+      case Op::trunc:
+        if (const std::optional<Pieces> narrow = build.is_optimizing() ? try_narrow_operation(inst) : std::nullopt)
+          return define_as(value, *narrow);
+        return define_as(value, vectors_.lanewise(inst, operands));
       case Op::va_arg:
         if (vectors_.layout.piece_count(type) > 1) unsupported("'va_arg' of type ", type);
         return define(value, build.add({Op::va_arg, vectors_.layout.piece_type(type), scalar(0)}));
@@ -112,6 +117,17 @@ class VectorLegalizer final : public Splitter {
       case Op::cmpxchg: unsupported("an atomic update of ", type);
       default: return define_as(value, vectors_.lanewise(inst, operands));
     }
+  }
+
+  std::optional<Pieces> try_narrow_operation(const Inst& trunc) {
+    const std::optional<NarrowOperation> match = match_narrow_operation(old, trunc);
+    if (!match) return std::nullopt;
+    if (!match->b) return vectors_.try_pack(match->op, pieces(match->a), trunc.type());
+    auto narrow = [&](Value value) {
+      return old.type(value) == trunc.type() ? pieces(value)
+                                             : vectors_.splat(trunc.type(), *splat_constant(old, value));
+    };
+    return vectors_.try_instruction(match->op, narrow(match->a), narrow(match->b));
   }
 
   static void check_addressable(Type type) {

@@ -93,7 +93,7 @@ class Case:
             if of.is_float:
                 return self.rng.randint(-9, 9)
             top = 1 << of.lane_bits
-            return self.rng.choice([0, 1, top - 1, top // 2, 255, 0xFFFFFFFF, 4, self.rng.randrange(top)]) % top
+            return self.rng.choice([0, 1, top - 1, top // 2, 255, 0xFFFFFFFF, 4, 5, self.rng.randrange(top)]) % top
 
         numbers = [(pick or any_number)() for _ in range(of.count)]
         if self.rng.random() < 0.6:
@@ -145,13 +145,15 @@ class Case:
         b = self.operand(of)
         if op in ("shl", "lshr", "ashr"):
             if self.rng.random() < 0.5:
-                return self.binary(op, a, self.constant(of, lambda: self.rng.choice([bits - 1, self.rng.randrange(bits)])))
+                amounts = self.constant(of, lambda: self.rng.choice([bits - 1, self.rng.randrange(bits)]))
+                return self.binary(op, a, amounts)
             return self.binary(op, a, self.shift_amounts(of))
         if op in ("udiv", "sdiv", "urem", "srem"):
             if bits < 8:
                 return a
             varied = self.binary("or", self.binary("lshr", b, splat(of, 1)), splat(of, 1))
-            return self.binary(op, a, self.rng.choice([varied, self.constant(of, lambda: self.rng.choice([1, 3, 7, 8, 10, 100, -5]))]))
+            fixed = self.constant(of, lambda: self.rng.choice([1, 3, 7, 8, 10, 100, -5]))
+            return self.binary(op, a, self.rng.choice([varied, fixed]))
         if op in ("add", "sub", "mul", "and", "or", "xor"):
             return self.binary(op, a, b)
         if op in ("abs", "ctlz", "cttz"):
@@ -169,8 +171,8 @@ class Case:
 
     def float_arithmetic(self, a: Value) -> Value:
         of = a.type
-        op = self.rng.choice("""fadd fsub fmul fdiv fneg fabs copysign sqrt fma floor ceil trunc rint round minnum maxnum
-            minimum maximum""".split())
+        op = self.rng.choice("""fadd fsub fmul fdiv fneg fabs copysign sqrt fma floor ceil trunc rint round minnum
+            maxnum minimum maximum""".split())
         if op == "fneg":
             return self.emit(of, f"fneg {self.without_nans(a)}")
         if op in ("fabs", "copysign"):
@@ -217,12 +219,35 @@ class Case:
         scale = 2.0 ** (min(to.lane_bits, 14 if a.type.lane == "half" else 64) - 7)
         return self.cast(op, self.binary("fmul", small, Value(a.type, f"splat ({a.type.lane} {scale:.1f})")), to)
 
+    def widened_arithmetic(self, a: Value) -> Value:
+        """What the vectoriser makes of averages, high products and saturation, and near misses of those."""
+        if a.type.lane not in ("i8", "i16"):
+            return a
+        bits = a.type.lane_bits
+        wide = a.type.of(self.rng.choice([f"i{bits * 2}", "i32"]))
+        extension = self.rng.choice(["zext", "sext"])
+        x = self.cast(extension, a, wide)
+        y = self.constant(wide) if self.rng.random() < 0.3 else self.cast(extension, self.load(a.type), wide)
+        kind = self.rng.choice(["average", "product", "clamp"])
+        if kind == "average":
+            first, second = self.rng.sample([y, splat(wide, 1)], 2)
+            result = self.binary("lshr", self.binary("add", self.binary("add", x, first), second), splat(wide, 1))
+        elif kind == "product":
+            result = self.binary(self.rng.choice(["lshr", "ashr"]), self.binary("mul", x, y), splat(wide, bits))
+        else:
+            least = self.rng.choice([0, -(1 << bits - 1)])
+            limits = [("smax", least), (self.rng.choice(["smin", "umin"]), least + (1 << bits) - 1)]
+            result = self.binary("mul", x, y)
+            for op, limit in self.rng.sample(limits, 2):
+                result = self.call(wide, op, result, splat(wide, limit))
+        return self.cast("trunc", result, a.type)
+
     def bitcast(self, a: Value) -> Value:
         bits = a.type.count * a.type.lane_bits
         lanes = [lane for lane in INTEGERS + FLOATS + RARE_LANES if bits % Vector(1, lane).lane_bits == 0]
         lane = self.rng.choice(lanes)
         to = Vector(bits // Vector(1, lane).lane_bits, lane)
-        if to.count > 64:
+        if to.count > 32 and to.count != 64:  # llc 22 gets the last lanes of an i40 cast to <40 x i1> wrong.
             return a
         if self.rng.random() < 0.6:
             return self.cast("bitcast", a, to)
@@ -256,8 +281,8 @@ class Case:
             lambda i: start,
         ])
         groups = [pattern(i) for i in range(span if span * group < count else size)]
-        return [((groups[i // group % len(groups)] + i // group // len(groups) * span) * group + i % group) % (count * 2)
-                for i in range(size)]
+        repeated = [groups[i % len(groups)] + i // len(groups) * span for i in range(size)]
+        return [(repeated[i // group] * group + i % group) % (count * 2) for i in range(size)]
 
     def shuffle(self, a: Value, may_leave_lanes: bool = False) -> Value:
         b = Value(a.type, "zeroinitializer") if self.rng.random() < 0.2 else self.operand(a.type)
@@ -282,9 +307,13 @@ class Case:
     def move_lanes(self, a: Value) -> Value:
         of = a.type
         result = self.rng.choice([a, self.constant(of), Value(of, "zeroinitializer")])
-        numbers = [str(i) for i in range(of.count)] if self.rng.random() < 0.3 else [self.lane_number(of) for _ in range(self.rng.randint(1, 3))]
+        numbers = [str(i) for i in range(of.count)]
+        if self.rng.random() < 0.7:
+            numbers = [self.lane_number(of) for _ in range(self.rng.randint(1, 3))]
         for number in numbers:
-            lane = self.load_lane(of) if self.rng.random() < 0.5 else self.scalar(f"extractelement {a}, i32 {self.lane_number(of)}")
+            lane = self.load_lane(of)
+            if self.rng.random() < 0.5:
+                lane = self.scalar(f"extractelement {a}, i32 {self.lane_number(of)}")
             result = self.emit(of, f"insertelement {result}, {of.lane} {lane}, i32 {number}")
         return result
 
@@ -293,7 +322,8 @@ class Case:
         if of.is_float:
             op = self.rng.choice(["fadd", "fmin", "fmax"])
             flags = self.rng.choice(["", "reassoc"] if of.lane != "half" else [""])
-            call = f"{flags} {of.lane} @llvm.vector.reduce.{op}.{of.suffix}({f'{of.lane} 3.0, ' * (op == 'fadd')}{self.small_floats(of)})"
+            start = f"{of.lane} 3.0, " if op == "fadd" else ""
+            call = f"{flags} {of.lane} @llvm.vector.reduce.{op}.{of.suffix}({start}{self.small_floats(of)})"
         else:
             op = self.rng.choice("add mul and or xor smin smax umin umax".split())
             call = f"{of.lane} @llvm.vector.reduce.{op}.{of.suffix}({a})"
@@ -320,7 +350,7 @@ class Case:
         label = f"b{len(self.lines)}"
         self.lines += [f"br i1 {self.load_lane(Vector(1, 'i1'))}, label %{label}, label %{label}.end", f"{label}:"]
         b = self.operand(a.type)
-        self.lines += [f"store volatile i8 0, ptr %out", f"br label %{label}.end", f"{label}.end:"]
+        self.lines += ["store volatile i8 0, ptr %out", f"br label %{label}.end", f"{label}.end:"]
         before, self.block = self.block, f"{label}.end"
         return self.emit(a.type, f"phi {a.type} [{a.name}, %{before}], [{b.name}, %{label}]")
 
@@ -337,7 +367,7 @@ class Case:
             "convert": (5, self.convert), "bitcast": (2, self.bitcast), "shuffle": (4, self.shuffle),
             "sparse_shuffle": (3, lambda a: self.shuffle(a, True)), "lanes": (2, self.move_lanes),
             "reduce": (1, self.reduce), "masked": (1, self.masked_access), "phi": (1, self.merge),
-            "call": (1, self.cross_call),
+            "call": (1, self.cross_call), "widened": (2, self.widened_arithmetic),
         }
         chosen = [step for name, step in steps.items() if not only or re.search(only, name)]
         value = self.load(self.random_type())

@@ -90,11 +90,11 @@ VReg Shuffler::permute(const Mask& mask, VReg a) {
   return words ? permute_words(*words, a) : permute_bytes(mask, a);
 }
 
-// PSHUFD serves floats too, because unlike SHUFPS it leaves its operand alone.
 VReg Shuffler::permute_dwords(const Mask::Lanes& dwords, VReg a) {
   const u32 control = shuffle_control(dwords.data());
   if (control == identity_control) return a;
-  return emit(is_float_ && s.has(Feature::avx) ? LATHE_AVX(VPERMILPS, ri) : LATHE_SSE(PSHUFD, ri), a, control);
+  if (!is_float_) return emit(LATHE_SSE(PSHUFD, ri), a, control);
+  return s.has(Feature::avx) ? emit(LATHE_AVX(VPERMILPS, ri), a, control) : emit(LATHE_SSE(SHUFPS, rri), a, a, control);
 }
 
 VReg Shuffler::permute_words(const Mask::Lanes& words, VReg a) {

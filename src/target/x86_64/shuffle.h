@@ -96,6 +96,9 @@ class Shuffler {
   VReg shuffle(const Mask& mask, VReg a, VReg b);
   VReg unpack(u32 lane_size, bool high, VReg a, VReg b);
 
+  // A vector of zeros that other code has too, if there is one. Sharing it saves registers in loops.
+  Value zero_constant;
+
  private:
   template <typename... Arguments>
   VReg emit(VectorOpcode opcode, const Arguments&... arguments) {
@@ -104,7 +107,7 @@ class Shuffler {
   // `byte(at)` gives each of the 16 bytes.
   template <typename Byte>
   VReg with_constant(VectorOpcode opcode, VReg a, Byte byte);
-  VReg zeros() { return s.recipe(vector_class(is_wide_), V_SET0); }
+  VReg zeros() { return zero_constant ? s.vreg(zero_constant) : s.recipe(vector_class(is_wide_), V_SET0); }
   bool has_integer_forms() const { return !is_wide_ || s.has(Feature::avx2); }
 
   // Those named try_ give none, and emit nothing, for a mask that they do not suit.

@@ -173,7 +173,10 @@ VReg select_shuffle(Selector& s, const ir::Inst& inst) {
   const bool is_float = inst.type().element().is_float();
   if (is_wide(inst.type()))
     return run(s, inst, byte_mask<32>(s, inst, s.has(Feature::avx2)), WideShuffler(s, is_float));
-  return run(s, inst, byte_mask<16>(s, inst, true), Shuffler(s, is_float));
+  Shuffler narrow(s, is_float);
+  for (const Value operand : {inst[0], inst[1]})
+    if (is_zero_vector(s, operand)) narrow.zero_constant = operand;
+  return run(s, inst, byte_mask<16>(s, inst, true), narrow);
 }
 
 }  // namespace lathe::x86_64

@@ -1,8 +1,8 @@
 // The intrinsics behind <immintrin.h> give what llc's code gives. Each group runs if the host has its features.
 // RUN: %compare %s
 
-#include <immintrin.h>
 #include <stdio.h>
+#include <x86intrin.h>
 
 static _Alignas(32) unsigned char data[256];
 static _Alignas(32) float floats[16] = {1.5f, -2.5f, 3e10f, 0.25f, 7, -0.0f, 9.75f, 100, 1.5f, 4, -8, 1e-3f, 2, 3, 5, 6};
