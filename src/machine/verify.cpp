@@ -159,7 +159,7 @@ class Verifier {
       for (const Operand& operand : function_.operands(inst)) {
         if (operand.kind == OperandKind::block && row.has(InstInfo::terminator | InstInfo::variadic))
           reach(BlockId(operand.value));
-        if (operand.kind == OperandKind::jump_table)
+        if (operand.kind == OperandKind::jump_table && row.has(InstInfo::indirect_jump))
           for (const BlockId target : function_.jump_tables[operand.value]) reach(target);
       }
     }

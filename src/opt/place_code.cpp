@@ -22,7 +22,7 @@ struct Placement {
   BlockId block;  // None for a leaf, and in the end for the dead.
   BlockId users;  // The lowest block that dominates its uses so far.
   Value next;     // In its block's list.
-  // It steps a phi. If it waits until it is needed, the two are not live at once and can share a register.
+  // It adds a constant on the way to a phi. If it waits until it is needed, it can take over its operand's register.
   bool is_step = false;
 };
 
@@ -153,13 +153,12 @@ class Planner {
   }
 
   void note_arguments(BlockId block, const Edge& edge) {
-    const Span<const Value> arguments = function_.arguments(edge);
-    for (u32 i = 0; i < arguments.size(); ++i) {
-      note_use(arguments[i], block);
-      const Inst& inst = function_[arguments[i]];
+    for (const Value argument : function_.arguments(edge)) {
+      note_use(argument, block);
+      const Inst& inst = function_[argument];
       const bool adds = inst.op() == Op::add || inst.op() == Op::ptr_add;
-      if (adds && inst[0] == function_.phis(edge.target)[i] && function_.op(inst[1]) == Op::constant)
-        places[arguments[i]].is_step = has_changes = true;
+      if (adds && function_.op(inst[1]) == Op::constant && function_.op(inst[0]) != Op::load)
+        places[argument].is_step = has_changes = true;
     }
   }
 
@@ -195,7 +194,7 @@ class Mover : public Rewriter<Mover> {
     for (const Value phi : old.phis(block)) new_value[phi] = rewrite_phi(phi);
     if (const Value head = *old.body(block).begin(); old.op(head) == Op::landing_pad) emit(head);
     for (Value value = plan_.first[block]; value; value = plan_.places[value].next) {
-      if (plan_.places[value].is_step) {
+      if (plan_.places[value].is_step && !plan_.places[old[value][0]].is_step) {
         waiting_.push_back(value);
         continue;
       }

@@ -195,11 +195,7 @@ void Assigner::define_all(const Inst& inst) {
     } else if (next_use(def) != never) {
       bind(vreg, def.reg, true, next_use(def));
     }
-    if (!definitions) continue;
-    (*definitions)[vreg] = {end, def.reg, !function_.may_branch(inst)};
-    // The phi's other arguments will then make for the same register.
-    if (value.affinity && context_.values[value.affinity].is_phi && hint(value.affinity) == no_reg)
-      context_.values[value.affinity].hint = def.reg;
+    if (definitions) (*definitions)[vreg] = {end, def.reg, !function_.may_branch(inst)};
   }
 }
 
@@ -234,7 +230,7 @@ RegSet Assigner::demanded_during(VReg vreg) const {
   constexpr u32 most_demands = 4;
   constexpr Distance margin = 4;
   const Distance last = std::min(context_.values[vreg].last_use, length_) + margin;
-  RegSet regs;
+  RegSet regs = context_.values[vreg].last_use == never ? demanded_elsewhere : RegSet();
   for (u32 i = 0; i < demands_.size() && i < most_demands && demands_[i].position <= last; ++i)
     regs |= demands_[i].regs;
   return regs;

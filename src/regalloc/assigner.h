@@ -43,6 +43,7 @@ class Assigner {
   Reg hint(VReg vreg) const;
 
   IdVec<VReg, Definition>* definitions = nullptr;  // Filled in, if it is set.
+  RegSet demanded_elsewhere;                       // What values that outlive their block had better avoid.
 
  private:
   using Operands = Span<Operand>;

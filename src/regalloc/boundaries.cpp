@@ -76,6 +76,26 @@ void Boundaries::leave(BlockId block) {
   const u32 start = held_.size();
   assigner_.leave(held_);
   blocks_[block].exit = {start, held_.size() - start};
+  for (const Edge& edge : function_.edges(block))
+    if (!function_.phis(edge.target).empty() && loops_.position(edge.target) > loops_.position(block))
+      hint_phis(block, edge);
+}
+
+// The other arguments of a phi will make for the register in which its hottest one so far arrives.
+void Boundaries::hint_phis(BlockId from, const Edge& edge) {
+  constexpr float rare = 0.2F;
+  const float frequency = context_.frequency(from) * edge.probability;
+  float& hottest = blocks_[edge.target].hottest_edge;
+  if (frequency <= hottest) return;
+  hottest = frequency;
+  const bool is_rare = frequency < rare * context_.frequency(edge.target);
+  const HeldView before(context_, exit(from));
+  const Span<const Operand> arguments = function_.arguments(edge);
+  for (u32 i = 0; i < arguments.size(); ++i) {
+    if (!arguments[i].is_vreg() || before.reg(arguments[i].vreg()) == no_reg) continue;
+    const VReg phi = function_.phis(edge.target)[i].vreg();
+    if (!is_rare || assigner_.hint(phi) == no_reg) context_.values[phi].hint = before.reg(arguments[i].vreg());
+  }
 }
 
 void Boundaries::inherit(BlockId block, BlockId from) {
@@ -231,8 +251,7 @@ void Boundaries::place_in_loop(Span<Candidate*> chosen, RegSet regs, const LoopL
   auto place = [&](Span<Candidate*> group, RegSet within) {
     for (Candidate* candidate : group) {
       const Reg reg = candidate->arrives_in;
-      const bool is_wanted_there = context_.values[candidate->live.vreg].hint == reg;
-      if (reg != no_reg && within.has(reg) && (!load.demanded.has(reg) || is_wanted_there)) claim(*candidate, reg);
+      if (reg != no_reg && within.has(reg) && !load.demanded.has(reg)) claim(*candidate, reg);
     }
     for (Candidate* candidate : group) {
       RegSet free = regs_for(*candidate) & within;

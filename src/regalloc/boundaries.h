@@ -33,6 +33,7 @@ class Boundaries {
     Slice entry;
     Slice exit;
     Slice incoming;
+    float hottest_edge = 0;  // Of those whose sources have been allocated.
   };
 
   // A value that is live as the block starts.
@@ -55,6 +56,7 @@ class Boundaries {
     float crowded[Banks::most][most_excess] = {};  // How often more than n values cannot have a register.
   };
 
+  void hint_phis(BlockId from, const Edge& edge);
   void inherit(BlockId block, BlockId from);
   float gather_candidates(BlockId block);
   void choose_at_join(float arriving);

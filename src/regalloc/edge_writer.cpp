@@ -67,6 +67,7 @@ void EdgeWriter::finish_block() {
   bool jumps_to_label = false;
   bool has_table = false;
   for (const Inst& inst : out_[block.insts]) {
+    if (!function_.may_branch(inst)) continue;
     jumps_to_label |= function_.info(inst).has(InstInfo::indirect_jump);
     for (Operand& operand : function_.operands(inst)) {
       if (operand.kind == OperandKind::block) {

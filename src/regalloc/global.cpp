@@ -56,6 +56,7 @@ class GlobalAllocator {
   void walk() {
     walked_.reserve(function_.insts.size() * 3 / 2);
     assigner_.definitions = &definitions_;
+    assigner_.demanded_elsewhere = survey_.demanded();
     for (const BlockId block : order_) {
       const u32 start = walked_.size();
       boundaries_.enter(block);

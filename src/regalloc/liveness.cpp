@@ -74,7 +74,10 @@ void Liveness::find_uses(BlockId block) {
       ValueInfo& value = context_.values[operand.vreg()];
       if (operand.is_def()) {
         value.block = block;
-      } else if ((value.block != block || value.is_phi) && (with_recipes || !context_.has_recipe(operand.vreg()))) {
+      } else if (value.block != block || value.is_phi) {
+        // A use that needs a copy of its own is as well served by the recipe.
+        if (context_.has_recipe(operand.vreg()) && (!with_recipes || operand.has(Operand::tied | Operand::fixed)))
+          continue;
         gather({operand.vreg(), position, sets.has_call});
       }
     }

@@ -48,6 +48,7 @@ void Survey::walk(BlockId block, Liveness& liveness) {
   facts.demands.count = demands_.size() - facts.demands.start;
   std::ranges::reverse(demands_[facts.demands]);
   facts.has_call = calls_ > 0;
+  demanded_ |= facts.demanded;
 
   for (const LiveValue& live : liveness.live_in(block)) end_range(live.vreg);
   while (!recipes_.empty()) end_range(recipes_.pop_back());
@@ -72,10 +73,11 @@ void Survey::visit(const Inst& inst, Distance position, BlockFacts& facts) {
   if (is_call) {
     ++calls_;
     note_pressure(facts, callee_saved_);
-  } else if (inst.opcode != machine::generic::entry) {
+  } else if (inst.opcode != machine::generic::entry && !info.has(InstInfo::returns)) {
     facts.demanded |= demanded;
   }
   if (!demanded.empty()) demands_.push_back({position, demanded});
+  for (const Reg reg : demanded) ++times_demanded_[reg];
 
   for (const Operand& use : operands) {
     if (!use.is_vreg() || use.is_def()) continue;
@@ -88,7 +90,10 @@ void Survey::visit(const Inst& inst, Distance position, BlockFacts& facts) {
     }
     ranges_[use.vreg()].next_use = position;
     // The earliest fixed use gives the hint, unless a much hotter phi has a claim.
-    if (use.has(Operand::fixed) && frequency_ * 2 > ranges_[use.vreg()].affinity_frequency) value.hint = use.reg;
+    if (use.has(Operand::fixed) && frequency_ * 2 > ranges_[use.vreg()].affinity_frequency) {
+      value.hint = use.reg;
+      ranges_[use.vreg()].demands_at_hint = times_demanded_[use.reg];
+    }
   }
 }
 
@@ -118,6 +123,8 @@ void Survey::note_pressure(BlockFacts& facts, const u32* capacity) const {
 void Survey::begin_range(VReg vreg, Distance next_use) {
   ranges_[vreg].next_use = next_use;
   ranges_[vreg].calls_at_end = calls_;
+  if (const Reg hint = context_.values[vreg].hint; hint != no_reg)
+    ranges_[vreg].demands_at_hint = times_demanded_[hint];
   ++live_[banks_.of(vreg)];
 }
 
@@ -126,6 +133,9 @@ void Survey::end_range(VReg vreg) {
   if (range.next_use == never) return;
   range.next_use = never;
   --live_[banks_.of(vreg)];
+  // It would only be moved out of a register that something else needs on the way.
+  if (Reg& hint = context_.values[vreg].hint; hint != no_reg && times_demanded_[hint] != range.demands_at_hint)
+    hint = no_reg;
   if (!context_.has_recipe(vreg))
     context_.values[vreg].call_frequency += frequency_ * static_cast<float>(calls_ - range.calls_at_end);
 }

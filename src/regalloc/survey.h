@@ -40,11 +40,15 @@ class Survey {
   const BlockFacts& operator[](BlockId block) const { return blocks_[block]; }
   Span<const Demand> demands(BlockId block) const { return demands_[blocks_[block].demands]; }
 
+  // By any instruction other than a call.
+  RegSet demanded() const { return demanded_; }
+
  private:
   // A value during the walk.
   struct Range {
     Distance next_use = never;
     u32 calls_at_end = 0;          // `calls_` as it was at the value's last use.
+    u32 demands_at_hint = 0;       // The count in `times_demanded_` of the register that it is hinted.
     float affinity_frequency = 0;  // Of the edge or instruction that gave it its affinity.
   };
 
@@ -66,6 +70,8 @@ class Survey {
   BlockId block_;
   float frequency_ = 1;
   u32 calls_ = 0;
+  RegSet demanded_;
+  u32 times_demanded_[RegSet::capacity] = {};
   u32 live_[Banks::most] = {};
   u32 registers_[Banks::most] = {};
   u32 callee_saved_[Banks::most] = {};
