@@ -15,7 +15,7 @@ const Module& module_with_one_function() {
   static const FunctionAttributes attributes;
   static const Param params[] = {{types::i32}, {types::i1}};
   static Module module;
-  module.globals = {{.name = "f", .signature = {params, std::span(params).first(1)}, .attributes = &attributes}};
+  module.globals = {{.name = "f", .signature = {params, {params, 1}}, .attributes = &attributes}};
   return module;
 }
 
