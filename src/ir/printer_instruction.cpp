@@ -323,7 +323,9 @@ std::string InstructionPrinter::expression(Value value) {
     case extract_value: return concat("extractvalue ", all_operands(), ", ", inst.payload());
     case insert_value: return concat("insertvalue ", all_operands(), ", ", inst.payload());
     case cmpxchg_pair: return exchange_pair(value);
+    case lane_load:
     case masked_load: return masked(value, "masked.load", 0);
+    case lane_store:
     case masked_store: return masked(value, "masked.store", 1);
     case gather: return masked(value, "masked.gather", 0);
     case scatter: return masked(value, "masked.scatter", 1);
@@ -523,6 +525,12 @@ std::string InstructionPrinter::masked(Value value, std::string_view base, u32 a
   const Type data = address_index == 0 ? inst.type() : function_.type(operands[0]);
   Arguments list = arguments(value);
   list[address_index].attributes = concat(" align ", inst.access().alignment());
+  if (inst.op() == Op::lane_load || inst.op() == Op::lane_store) {
+    Argument& mask = list.back();
+    mask = {to_string(data.with_element(types::i1)),
+            temporary("icmp slt ", mask.type, ' ', mask.value, ", zeroinitializer")};
+    if (inst.op() == Op::lane_load) list.push_back({to_string(data), "zeroinitializer"});
+  }
   if (inst.op() == Op::expand_load || inst.op() == Op::compress_store)
     return spell_intrinsic(type_of(value), base, {data}, list);
   return spell_intrinsic(type_of(value), base, {data, function_.type(operands[address_index])}, list);

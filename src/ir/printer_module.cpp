@@ -3,6 +3,7 @@
 // The IR keeps a variable's bytes and not its type, so an initialiser prints as a packed struct of strings, zeros and
 // addresses.
 #include <algorithm>
+#include <charconv>
 #include <unordered_set>
 
 #include "ir/printer.h"
@@ -38,7 +39,7 @@ class ModulePrinter {
     for (const PrintedFunction& body : bodies_) line(body.text);
     print_declarations();
     if (module_.is_pie) line("\n!llvm.module.flags = !{!0}\n!0 = !{i32 7, !\"PIE Level\", i32 2}");
-    return std::move(text_);
+    return with_labels_spelled_out(text_);
   }
 
  private:
@@ -70,12 +71,23 @@ class ModulePrinter {
     end_paragraph();
   }
 
-  std::string address(GlobalId id, i64 offset) const {
-    if (!id || module_[id].kind != GlobalKind::label) return global_address(module_, id, offset);
-    const std::string_view block = label_blocks_[id.index];
+  std::string address(GlobalId id, i64 offset) const { return global_address(module_, id, offset); }
+
+  std::string block_address(GlobalId label) const {
+    const std::string_view block = label_blocks_[label.index];
     if (block.empty()) return "inttoptr (i32 1 to ptr)";  // What LLVM puts for a block that has gone.
-    const std::string label = concat("blockaddress(", global_name(module_, module_[id].target), ", ", block, ')');
-    return offset ? concat("getelementptr (i8, ptr ", label, ", i64 ", offset, ')') : label;
+    return concat("blockaddress(", global_name(module_, module_[label].target), ", ", block, ')');
+  }
+
+  std::string with_labels_spelled_out(std::string_view text) const {
+    std::string out;
+    for (size_t at; (at = text.find(label_prefix)) != std::string_view::npos;) {
+      GlobalId label;
+      const char* quote = std::from_chars(&text[at + label_prefix.size()], &text.back(), label.index).ptr;
+      append(out, text.substr(0, at), block_address(label));
+      text.remove_prefix(quote + 1 - text.data());
+    }
+    return out.append(text);
   }
 
   std::string address_value(const Initializer::Address& field, Type type) const {

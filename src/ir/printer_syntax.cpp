@@ -64,6 +64,7 @@ std::string identifier(char sigil, std::string_view name) {
 }
 
 std::string global_name(const Module& module, GlobalId id) {
+  if (module[id].kind == GlobalKind::label) return concat(label_prefix, id.index, '"');
   return module[id].name.empty() ? concat("@.unnamed.", id.index) : identifier('@', module[id].name);
 }
 

@@ -13,6 +13,9 @@ void add_item(std::string& list, std::string_view item);
 std::string quoted(std::string_view text);
 // `sigil` and the name, in quotes if it needs them.
 std::string identifier(char sigil, std::string_view name);
+// A label's block is known only to the printer of its function. Until the module is put together it is this, its
+// GlobalId and a closing quote. No user's text can look like that, as `quoted` escapes backslashes.
+inline constexpr std::string_view label_prefix = R"(@"\label )";
 std::string global_name(const Module& module, GlobalId id);
 // A constant expression of type `ptr`.
 std::string global_address(const Module& module, GlobalId id, i64 offset);
