@@ -3,7 +3,7 @@
 // Each method checks its operands as LLVM's verifier would, so that no ill-formed function reaches a later stage.
 // A reader passes every operand that is not a fresh constant through `use`, and ends with `finish`.
 //
-// The methods are in five files: body_values, body_control, body_constants, body_calls and body_intrinsics.
+// The methods are spread over body_values, body_control, body_constants, body_calls and the two for intrinsics.
 #pragma once
 
 #include "ir/builder.h"
@@ -193,6 +193,11 @@ class BodyBuilder {
   void lifetime_marker();
   void drop_lifetime_markers();
   void clear_cache();
+
+  // body_lane_intrinsics.cpp
+  Value lane_intrinsic();
+  u32 subvector_start(Type whole, Type part, Value index) const;
+  Value insert_subvector(Value whole, Value part, Value index);
 
   const ModuleBuilder& module_;
   const ir::TypeTable& types_;

@@ -44,11 +44,7 @@ Value BodyBuilder::call_intrinsic() {
                           build.cast(Op::sitofp, result, build.constant(result.with_element(types::i32), 1)));
     case Form::strict_compare: return strict_compare();
     case Form::reduce: return build.add_list(op, result, args, site_.flags | intrinsic.payload);
-    case Form::reverse: {
-      Vec<i32> mask(function_.arena());
-      for (u32 lane = result.lanes(); lane-- > 0;) mask.push_back(static_cast<i32>(lane));
-      return build.shuffle(args[0], build.undef(result), mask);
-    }
+    case Form::lanes: return lane_intrinsic();
     case Form::block_memory: return block_memory();
     case Form::masked_memory: return masked_memory();
     case Form::prefetch: {

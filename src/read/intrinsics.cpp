@@ -38,6 +38,10 @@ constexpr Row math(std::string_view name, std::string_view signature, MathFuncti
   return {name, signature, plain, Op::math, function};
 }
 
+constexpr Row lane_row(std::string_view name, std::string_view signature, LaneIntrinsic which) {
+  return {name, signature, lanes, Op::undef, which};
+}
+
 constexpr Row rows[] = {
     // Integers.
     {"abs", "ib:=", plain, Op::abs},
@@ -134,8 +138,15 @@ constexpr Row rows[] = {
     {"vector.reduce.fmax", "f:e", reduce, Op::reduce, Op::maxnum},
     {"vector.reduce.fminimum", "f:e", reduce, Op::reduce, Op::minimum},
     {"vector.reduce.fmaximum", "f:e", reduce, Op::reduce, Op::maximum},
-    {"vector.reverse", "v:=", reverse},
-    {"experimental.vector.reverse", "v:=", reverse},
+    lane_row("vector.reverse", "v:=", LaneIntrinsic::reverse),
+    lane_row("experimental.vector.reverse", "v:=", LaneIntrinsic::reverse),
+    lane_row("vector.extract", "vn:v", LaneIntrinsic::extract),
+    lane_row("vector.insert", "vvn:=", LaneIntrinsic::insert),
+    lane_row("stepvector", ":v", LaneIntrinsic::step),
+    lane_row("experimental.stepvector", ":v", LaneIntrinsic::step),
+    lane_row("get.active.lane.mask", "nn:v", LaneIntrinsic::active_mask),
+    lane_row("experimental.cttz.elts", "ib:n", LaneIntrinsic::first_active),
+    lane_row("experimental.vector.extract.last.active", "vme:e", LaneIntrinsic::last_active),
 
     // Memory. LLVM 22 moved the masked operations' alignment to an attribute, and dropped the size of a lifetime.
     {"memcpy", "ppnb:", block_memory, Op::memcpy},

@@ -6,6 +6,8 @@
 
 namespace lathe::read {
 
+enum class LaneIntrinsic : u8 { step, active_mask, first_active, last_active, reverse, extract, insert };
+
 struct Intrinsic {
   // How a call is translated. Those that take `op` or `payload` say so.
   enum class Form : u8 {
@@ -28,8 +30,8 @@ struct Intrinsic {
     canonicalize,
     strict_compare,  // `payload` is the flags.
     reduce,          // `payload` is the Op that combines lanes.
-    reverse,
-    block_memory,  // `payload` says whether it must be inline.
+    lanes,           // `payload` is a LaneIntrinsic.
+    block_memory,    // `payload` says whether it must be inline.
     masked_memory,
     prefetch,
     lifetime,

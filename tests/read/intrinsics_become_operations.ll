@@ -62,7 +62,24 @@ define void @addresses(<2 x i32> %indices) {
   ret void
 }
 
+define void @lanes(i64 %base, i64 %limit) {
+  %active = call <8 x i1> @llvm.get.active.lane.mask(i64 %base, i64 %limit)
+  %idle = xor <8 x i1> %active, splat (i1 true)
+  %count = call i64 @llvm.experimental.cttz.elts(<8 x i1> %idle, i1 false)
+  call void @show(i64 %count)
+  %steps = call <8 x i64> @llvm.stepvector()
+  %part = call <2 x i64> @llvm.vector.extract(<8 x i64> %steps, i64 6)
+  %mixed = call <8 x i64> @llvm.vector.insert(<8 x i64> %steps, <2 x i64> %part, i64 2)
+  %last = call i64 @llvm.experimental.vector.extract.last.active(<8 x i64> %mixed, <8 x i1> %active, i64 99)
+  call void @show(i64 %last)
+  ret void
+}
+
 define i32 @main() {
+  call void @lanes(i64 5, i64 5)
+  call void @lanes(i64 5, i64 8)
+  call void @lanes(i64 5, i64 11)
+  call void @lanes(i64 5, i64 80)
   call void @integers(i64 -5, i64 68)
   call void @integers(i64 3, i64 3)
   call void @floats(double 0x7FF8000000000000, double 2.0)
