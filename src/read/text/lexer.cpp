@@ -30,8 +30,7 @@ std::string to_string(const Name& name) {
 }
 
 const char* Lexer::end_of_line(const char* at) const {
-  const void* newline = std::memchr(at, '\n', source_end() - at);
-  return newline ? static_cast<const char*>(newline) : source_end();
+  return std::find_if(at, source_end(), [](char c) { return c == '\n' || c == '\r'; });
 }
 
 const char* Lexer::skip_space(const char* at) const {
@@ -219,11 +218,10 @@ void Lexer::fail_at(const char* position, std::string message) const {
 void Lexer::locate(Error& error, const char* position) const {
   if (error.line != 0) return;
   const std::string_view before(source_.data(), position);
-  const char* line_start = source_.data() + (before.rfind('\n') + 1);
-  error.line = std::ranges::count(before, '\n') + 1;
+  const char* line_start = source_.data() + (before.find_last_of("\r\n") + 1);
+  error.line = std::max(std::ranges::count(before, '\n'), std::ranges::count(before, '\r')) + 1;
   error.column = position - line_start + 1;
   error.source_line.assign(line_start, end_of_line(position));
-  if (error.source_line.ends_with('\r')) error.source_line.pop_back();
 }
 
 }  // namespace lathe::read::text
