@@ -279,7 +279,7 @@ class FunctionReader final : private OperandSource, private BlockAddressSource {
       case Code::call_br: return read_call_br();
       case Code::store:
       case Code::atomic_store: read_store(code == Code::atomic_store); break;
-      case Code::fence: body_.fence(take_ordering({})); break;
+      case Code::fence: body_.fence(take_ordering(ir::Access())); break;
       case Code::ret: body_.ret(record_.empty() ? Value() : take_value()); break;
       case Code::br: read_br(); break;
       case Code::switch_br: read_switch(); break;
@@ -384,11 +384,11 @@ class FunctionReader final : private OperandSource, private BlockAddressSource {
     return body_.allocate(element, count, decode_alignment((packed & 31) | (packed >> 8 & 7) << 5));
   }
 
-  ir::Access take_alignment(ir::Access access = {}) {
+  ir::Access take_alignment(ir::Access access = ir::Access()) {
     access.align_log2 = floor_log2(decode_alignment(record_.take()) | 1);
     return access;
   }
-  ir::Access take_volatility(ir::Access access = {}) {
+  ir::Access take_volatility(ir::Access access = ir::Access()) {
     access.is_volatile = record_.take() != 0;
     return access;
   }
@@ -424,8 +424,9 @@ class FunctionReader final : private OperandSource, private BlockAddressSource {
     const Value value = take_value();
     const u64 operation = record_.take();
     if (operation > static_cast<u64>(ir::RmwOp::fminimum)) fail("unknown atomicrmw operation ", operation);
-    return body_.atomic_rmw(address, value,
-                            take_alignment(take_ordering(take_volatility({.rmw = static_cast<ir::RmwOp>(operation)}))));
+    ir::Access access = take_alignment(take_ordering(take_volatility()));
+    access.rmw = static_cast<ir::RmwOp>(operation);
+    return body_.atomic_rmw(address, value, access);
   }
 
   Value read_cmpxchg() {

@@ -307,7 +307,7 @@ class FunctionReader final : private Parser, private OperandSource, private Loca
       case "invoke"_word: return read_invoke();
       case "callbr"_word: return read_call_br();
       case "store"_word: read_store(); break;
-      case "fence"_word: body_.fence(parse_scope_and_ordering({})); break;
+      case "fence"_word: body_.fence(parse_scope_and_ordering(Access())); break;
       case "ret"_word: read_ret(); break;
       case "br"_word: read_br(); break;
       case "switch"_word: read_switch(); break;
@@ -415,7 +415,11 @@ class FunctionReader final : private Parser, private OperandSource, private Loca
     return body_.allocate(element, count, alignment);
   }
 
-  Access parse_volatility() { return {.is_volatile = accept("volatile"_word)}; }
+  Access parse_volatility() {
+    Access access;
+    access.is_volatile = accept("volatile"_word);
+    return access;
+  }
   Ordering parse_ordering() { return static_cast<Ordering>(parse_keyword(ordering_keywords, "an atomic ordering")); }
   Access parse_scope_and_ordering(Access access) {
     if (accept("syncscope"_word)) {

@@ -12,7 +12,8 @@ void select_prefetch(Selector& s, const ir::Inst& inst) {
   const bool is_write = inst.payload() & 4;
   const bool is_code = inst.payload() & 8;
   if (!is_code)
-    s.emit(is_write && s.has(Feature::prfchw) ? PREFETCHW : by_locality[inst.payload() & 3], address(s, inst[0]));
+    s.emit(is_write && s.has(Feature::prfchw) ? machine::Opcode{PREFETCHW} : by_locality[inst.payload() & 3],
+           address(s, inst[0]));
 }
 
 void select_trap(Selector& s, const ir::Inst& inst) {
