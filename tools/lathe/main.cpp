@@ -9,6 +9,7 @@
 #include "command_line.h"
 #include "driver/compilation.h"
 #include "driver/files.h"
+#include "heap.h"
 
 namespace lathe::command {
 namespace {
@@ -46,6 +47,7 @@ int report(const Error& error, std::string_view where) {
 
 void compile(const CommandLine& line) {
   const driver::InputFile input(line.input);
+  prepare_heap(input.contents().size());
   driver::OutputFile output(line.output);
   driver::Stream log(STDERR_FILENO, "<stderr>");
   driver::Compilation compilation(line.options, log);
