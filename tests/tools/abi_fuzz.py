@@ -314,6 +314,7 @@ class Body:
             self.do(f"store volatile i8 1, ptr {self.let('alloca i8, align 64')}")
         if generator.chance(0.15):
             size = self.let(f"and i32 {self.opaque(integer(32))}, 255")
+            size = self.let(f"add i32 {size}, 1")
             self.do(f"store volatile i8 1, ptr {self.let(f'alloca [2 x i8], i32 {size}')}")
         if generator.chance(0.3):
             clobbers = ",".join(f"~{{{name}}}" for name in generator.target.clobbers)
