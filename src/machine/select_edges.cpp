@@ -21,6 +21,10 @@ void Selector::gather_edges() {
   const Span<const ir::Edge> edges = source.edges(block_);
   edges_.clear();
   successors_.clear();
+  if (edges.size() == 1) {
+    successors_.push_back(edges[0].target);
+    return edges_.push_back({edges[0].target, 1, make_arguments(edges[0])});
+  }
   u64 total = 0;
   for (const ir::Edge& edge : edges) total += edge.weight;
   const float unit = edges.empty() ? 0 : 1 / static_cast<float>(total ? total : edges.size());

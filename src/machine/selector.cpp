@@ -23,7 +23,9 @@ constexpr Opcode split_marker = 0xffff;
 // How many instructions back a search goes, which keeps selection linear.
 constexpr u32 search_reach = 24;
 
-void reverse_from(Vec<Inst>& code, u32 start) { std::reverse(code.begin() + start, code.end()); }
+void reverse_from(Vec<Inst>& code, u32 start) {
+  if (code.size() - start > 1) std::reverse(code.begin() + start, code.end());
+}
 
 }  // namespace
 
@@ -60,22 +62,29 @@ void Selector::list_dynamic_allocas() {
 }
 
 void Selector::count_uses() {
+  ValueState* const states = values_.data();
   u32 epoch = 0;
+  u32 indirect_branches = 0;
   for (const Value value : source.insts.ids()) {
     const ir::Inst& inst = source[value];
     const OpInfo info = ir::info(inst.op());
-    if (info.has(OpInfo::leaf)) {
-      if (inst.op() == Op::argument && inst.payload() < arguments_.size()) arguments_[inst.payload()] = value;
-      continue;
+    states[value.index].epoch = epoch;
+    if (inst.op() == Op::argument && inst.payload() < arguments_.size()) arguments_[inst.payload()] = value;
+    if (info.operands > 2) {
+      for (const Value operand : source.operands(inst)) ++states[operand.index].uses;
+    } else {
+      // The number of operands is too hard to predict to branch on, so an absent one adds zero to the first value.
+      const u32 has_first = info.operands > 0;
+      const u32 has_second = info.operands > 1;
+      states[inst[0].index & -has_first].uses += has_first;
+      states[inst[1].index & -has_second].uses += has_second;
     }
-    values_[value].epoch = epoch;
-    for (const Value operand : source.operands(inst)) ++values_[operand].uses;
     // A load may not sink past an acquiring load either, nor past a change of the stack pointer.
-    if (info.has(OpInfo::reads | OpInfo::writes | OpInfo::effect | OpInfo::terminator)) {
-      epoch += source.has_effect(inst);
-      indirect_branches_ += inst.op() == Op::indirect_br;
-    }
+    const u32 is_ordered_read = u32{info.has(OpInfo::reads)} & u32{!inst.access().is_simple()};
+    epoch += is_ordered_read | u32{info.has(OpInfo::writes | OpInfo::effect | OpInfo::terminator)};
+    indirect_branches += inst.op() == Op::indirect_br;
   }
+  indirect_branches_ = indirect_branches;
   for (const BlockId block : source.order)
     for (const ir::Edge& edge : source.edges(block))
       for (const Value argument : source.arguments(edge)) ++values_[argument].uses;
@@ -154,12 +163,18 @@ void Selector::alias(Value value, VReg same) {
 void Selector::resolve_aliases() {
   if (aliases_.empty()) return;
   aliases_.resize(function.vregs.size());
+  // Each register comes to name the end of its chain, which names itself.
+  for (const VReg vreg : aliases_.ids()) {
+    VReg last = vreg;
+    while (aliases_[last] && aliases_[last] != last) last = aliases_[last];
+    for (VReg at = vreg; at != last;) at = std::exchange(aliases_[at], last);
+    aliases_[last] = last;
+  }
+  // Without a branch, which would be mispredicted: other kinds of operand look up register 0, and ignore the answer.
+  const VReg* const final_name = aliases_.data();
   for (Operand& operand : function.operand_pool) {
-    if (!operand.is_vreg() || !aliases_[operand.vreg()]) continue;
-    VReg last = operand.vreg();
-    while (aliases_[last]) last = aliases_[last];
-    for (VReg at = operand.vreg(); at != last;) at = std::exchange(aliases_[at], last);
-    operand.value = last.index;
+    const u32 mask = -u32{operand.is_vreg()};
+    operand.value = (final_name[operand.value & mask].index & mask) | (operand.value & ~mask);
   }
 }
 
