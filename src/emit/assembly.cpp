@@ -35,6 +35,7 @@ std::string_view section_type_name(u32 type) {
 }
 
 bool is_text(Span<const u8> bytes) {
+  if (bytes.back() == 0) bytes = bytes.first(bytes.size() - 1);
   const auto is_printable = [](u8 byte) { return (byte >= ' ' && byte <= '~') || byte == '\n'; };
   return static_cast<size_t>(std::ranges::count_if(bytes, is_printable)) * 4 > bytes.size() * 3;
 }

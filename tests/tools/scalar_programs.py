@@ -223,7 +223,8 @@ class Function:
     def expression(self, type_: str, depth: int) -> str:
         if type_ in FLOATS:
             return self.float_expression(type_, depth)
-        kinds: list[Callable[[str, int], str]] = [self.arithmetic] * 5 + [self.shift, self.cast, self.choice] * 2
+        kinds: list[Callable[[str, int], str]] = [self.arithmetic] * 5
+        kinds += [self.shift, self.cast, self.choice] * 2
         kinds += [self.bit_trick, self.bit_count, self.division, self.double_width, self.carry, self.from_bytes]
         return self.rng.choice(kinds)(type_, depth)
 
@@ -275,8 +276,9 @@ class Function:
             for type_ in FLOATS:
                 self.values[type_].append(self.let(f"sitofp i64 {argument} to {type_}"))
         results = []
+        steps: list[Callable[[], None]] = [self.update_memory, self.branch, lambda: None, lambda: None]
         for _ in range(self.rng.randrange(1, 6)):
-            self.rng.choice([self.update_memory, self.branch, lambda: None, lambda: None])()
+            self.rng.choice(steps)()
             type_ = self.rng.choice(INTEGERS * 2 + FLOATS)
             results.append((type_, self.expression(type_, 0)))
             self.values[type_].append(results[-1][1])
