@@ -40,6 +40,8 @@ inline Value result_of(const Selector& s, Value call, u32 index) {
 // These two move as many bytes as the register's class holds, which may be more than its value has.
 void load_register(Selector& s, VReg to, const Address& from);
 void store_register(Selector& s, const Address& to, VReg from);
+// For a value of the IR, whose register may be of a narrower class than its type's: a small i64 constant's is.
+void store_as(Selector& s, ir::Type type, const Address& to, VReg from);
 
 // `offset` is from the first stack argument; the return address is just below that.
 Address incoming_address(Selector& s, i64 offset);

@@ -158,7 +158,7 @@ class CallBuilder {
       } else if (param.has(Param::by_value) && !place.is_indirect) {
         copy_bytes(s, slot, staged ? at(staged) : at(s.vreg(value)), param.size);
       } else if (place.is_indirect || !store_immediate(param, slot, value)) {
-        store_register(s, slot, argument(param, place, value));
+        store_as(s, place.is_indirect ? ir::types::i64 : param.type, slot, argument(param, place, value));
       }
     }
   }
@@ -184,7 +184,7 @@ class CallBuilder {
     if (is_by_value) {
       copy_bytes(s, at(copy), at(s.vreg(value)), size);
     } else {
-      store_register(s, at(copy), s.vreg(value));
+      store_as(s, param.type, at(copy), s.vreg(value));
     }
     return s.recipe(gpr64, LEA64r, at(copy));
   }

@@ -97,9 +97,11 @@ void load_register(Selector& s, VReg to, const Address& from) {
 }
 
 void store_register(Selector& s, const Address& to, VReg from) {
-  // A 64-bit constant that fits in 32 bits has a 32-bit register.
-  const machine::RegClass reg_class = s.function.vregs[from].reg_class;
-  s.emit(moves_for(reg_class == gpr32 ? machine::RegClass{gpr64} : reg_class, s.features).store, to, from);
+  s.emit(moves_for(s.function.vregs[from].reg_class, s.features).store, to, from);
+}
+
+void store_as(Selector& s, ir::Type type, const Address& to, VReg from) {
+  s.emit(moves_for(s.class_of(type), s.features).store, to, from);
 }
 
 Address incoming_address(Selector& s, i64 offset) {

@@ -72,7 +72,7 @@ void push(Selector& s, Value value, u32 depth) {
   if (s.can_sink(value)) return s.emit(load, address(s, inst[0]));
   if (inst.type() == types::f80 && depth < max_depth && s.can_fold(value) && evaluate(s, value, depth)) return;
   const Address scratch = at(x87_scratch(s));
-  store_register(s, scratch, s.vreg(value));
+  store_as(s, inst.type(), scratch, s.vreg(value));
   s.emit(load, scratch);
 }
 
