@@ -15,6 +15,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Callable
 
+TIME_LIMIT = 120  # llc 22 never finishes with a few of the shuffles.
 FLOAT_BITS = {"half": 16, "float": 32, "double": 64}
 INTEGERS = ["i8", "i16", "i32", "i64"]
 FLOATS = ["float", "double"]
@@ -399,7 +400,7 @@ def run(cases: list[str], features: str, lathe: str, folder: Path) -> bool:
     def compile_with(command: list[str], name: str, other: str) -> None:
         (folder / f"{name}.ll").write_text(module(cases, name, other))
         flags = [f"-mattr={features}", "-filetype=obj", "-relocation-model=pic", f"{name}.ll", "-o", f"{name}.o"]
-        subprocess.run(command + flags, cwd=folder, check=True)
+        subprocess.run(command + flags, cwd=folder, check=True, timeout=TIME_LIMIT)
 
     compile_with(["llc-22", "-O1"], "reference", "tested")
     has_passed = True
