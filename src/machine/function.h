@@ -136,15 +136,9 @@ class Function {
     const Operands row = table_[opcode].operands;
     assert(operands.size() == row.size() || (operands.size() > row.size() && table_[opcode].has(InstInfo::variadic)));
     Operand* out = operand_pool.extend(operands.size());
-    for (u32 i = 0; i < operands.size(); ++i) {
-      Operand operand = operands[i];
-      if (operand.is_vreg() && i < row.size()) {
-        operand.role |= row[i].role;
-        operand.detail = row[i].detail;
-        if (row[i].has(Operand::fixed)) operand.reg = row[i].reg;
-      }
-      out[i] = operand;
-    }
+    u32 i = 0;
+    for (; i < row.size(); ++i) out[i] = constrained(operands[i], row[i]);
+    for (; i < operands.size(); ++i) out[i] = operands[i];
     return inst;
   }
   Inst make(Opcode opcode, std::initializer_list<Operand> operands, ir::LocationId location = {}) {
@@ -189,6 +183,17 @@ class Function {
   void* target_data = nullptr;                  // What the target's stages hand each other, in the arena.
 
  private:
+  // Gives a virtual register its row's role, class and any fixed register. It works on whole words, because every
+  // operand comes this way and a branch on its kind is often mispredicted.
+  static Operand constrained(Operand operand, Operand row) {
+    constexpr auto role = std::bit_cast<u64>(Operand{OperandKind{}, 0xff, 0, 0, 0});
+    constexpr auto reg = std::bit_cast<u64>(Operand{OperandKind{}, 0, 0xff, 0, 0});
+    constexpr auto detail = std::bit_cast<u64>(Operand{OperandKind{}, 0, 0, 0xff, 0});
+    const u64 applies = -u64{operand.is_vreg()};
+    const u64 replaced = (detail | (reg & -u64{row.has(Operand::fixed)})) & applies;
+    const u64 taken = std::bit_cast<u64>(row) & (replaced | (role & applies));
+    return std::bit_cast<Operand>((std::bit_cast<u64>(operand) & ~replaced) | taken);
+  }
   Slice argument_slice(const Edge& edge) const { return {edge.arguments, blocks[edge.target].phis.count}; }
 
   const InstInfo* table_;
