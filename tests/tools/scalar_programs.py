@@ -276,7 +276,7 @@ class Function:
             for type_ in FLOATS:
                 self.values[type_].append(self.let(f"sitofp i64 {argument} to {type_}"))
         results = []
-        steps: list[Callable[[], None]] = [self.update_memory, self.branch, lambda: None, lambda: None]
+        steps: list[Callable[[], object]] = [self.update_memory, self.branch, lambda: None, lambda: None]
         for _ in range(self.rng.randrange(1, 6)):
             self.rng.choice(steps)()
             type_ = self.rng.choice(INTEGERS * 2 + FLOATS)
