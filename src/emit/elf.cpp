@@ -220,7 +220,7 @@ class ElfWriter {
   void visit_strings(Add add) {
     const auto add_last = [&](std::string_view text) {
       const u32 offset = add(text);
-      add({"", 1});
+      add(fixed_strings.substr(0, 1));  // A zero byte.
       return offset;
     };
     const auto add_symbol_name = [&](SymbolId id) {

@@ -1,6 +1,8 @@
 // Writes the text that dump.h describes. It is most wanted when a function is broken, so it checks each index.
 #include "machine/dump.h"
 
+#include <cmath>
+
 #include "machine/target.h"
 #include "support/error.h"
 
@@ -138,7 +140,7 @@ class Dumper {
       write(separator(), 'b', edge.target.index);
       if (edge.target.index < function_.block_count()) write_list(function_.arguments(edge));
       if (edge.target == function_.blocks[block].unwinds_to) write(" on unwinding");
-      if (edges.size() > 1) write(' ', static_cast<int>(edge.probability * 100 + 0.5F), '%');
+      if (edges.size() > 1) write(' ', std::lround(edge.probability * 100), '%');
     }
     write('\n');
   }
