@@ -62,6 +62,7 @@ bool is_refused(std::string_view key, std::string_view value) {
                                           "zero-call-used-regs",
                                           "instrument-function-entry-inlined",
                                           "instrument-function-exit-inlined",
+                                          "no_callee_saved_registers",
                                           "no_caller_saved_registers"};
   const bool is_off = value == "0" || value == "false" || value == "skip" || value == "xray-never";
   return !is_off && std::ranges::find(refused, key) != std::end(refused);
@@ -91,6 +92,9 @@ void AttributeSet::add(AttributeKind kind, u64 value, Type type) {
   param.flags |= param_flags(kind);
   switch (kind) {
     case align: param.alignment = checked_alignment(value); break;
+    case alignstack:
+      if (value > 16) unsupported("alignstack(", value, ')');
+      break;
     case byval:
     case sret: param.pointee = value_type(type); break;
     case elementtype: param.pointee = is_value_type(type) ? type : Type(); break;
