@@ -152,6 +152,10 @@ void Selector::make_last_a_recipe() {
 }
 
 void Selector::alias(Value value, VReg same) {
+  // An undefined value's recipe may give each use other bits, and this one could be on its way to a freeze.
+  const VRegInfo& info = function.vregs[same];
+  if (info.has_recipe() && function.recipes[info.recipe].opcode == generic::undef)
+    return emit(generic::undef, define(value));
   const VReg name = values_[value].vreg;
   if (name) {
     if (name.index >= aliases_.size()) aliases_.resize(function.vregs.size());

@@ -58,7 +58,10 @@ class StatementSelector {
     check_registers();
     s.emit_list(INLINEASM, operands_);
 
-    for (const Output& output : outputs_) take_output(output);
+    // Flags first, since taking another output may write them.
+    for (const bool flags : {true, false})
+      for (const Output& output : outputs_)
+        if ((places_[output.index].kind == Kind::flag) == flags) take_output(output);
     pop_x87_stack();
     // Such a template may push or call, so it needs an aligned stack and no red zone.
     s.function.frame.has_calls |= call_.assembly->aligns_stack;
@@ -246,7 +249,7 @@ class StatementSelector {
       reg = in_bank(output.reg ? output.reg : s.compute(gpr64, MOV64rr, Operand::physical(rsp)), reg_class);
 
     if (constraint(output.index).is_indirect) return s.emit(moves.store, address(s, value(output.index)), reg);
-    if (result_type == ir::types::i1) reg = s.compute(gpr32, AND32ri, reg, 1);
+    if (result_type == ir::types::i1 && place.kind != Kind::flag) reg = s.compute(gpr32, AND32ri, reg, 1);
     s.alias(value(output.index, output.part), reg);
   }
 

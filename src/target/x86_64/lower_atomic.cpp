@@ -4,6 +4,7 @@
 // instruction orders that too. So only sequentially consistent stores and fences cost anything extra.
 #include "support/error.h"
 #include "target/x86_64/call_state.h"
+#include "target/x86_64/select_scalar.h"
 
 namespace lathe::x86_64 {
 namespace {
@@ -11,17 +12,9 @@ namespace {
 using ir::RmwOp;
 using machine::Opcode;
 
-// For operands of 8, 16, 32 and 64 bits.
-struct BySize {
-  Opcode opcodes[4];
-
-  Opcode operator()(ir::Type type) const { return opcodes[floor_log2(type.store_size())]; }
-};
-
 constexpr BySize exchange{{XCHG8rm, XCHG16rm, XCHG32rm, XCHG64rm}};
 constexpr BySize exchange_add{{LXADD8, LXADD16, LXADD32, LXADD64}};
 constexpr BySize compare_exchange{{LCMPXCHG8, LCMPXCHG16, LCMPXCHG32, LCMPXCHG64}};
-constexpr BySize load{{MOVZX32rm8, MOVZX32rm16, MOV32rm, MOV64rm}};
 constexpr BySize negate{{NEG32r, NEG32r, NEG32r, NEG64r}};
 
 struct Arithmetic {
@@ -53,16 +46,16 @@ Arithmetic arithmetic_for(RmwOp op) {
 void retry_until_exchanged(Selector& s, Value value, Opcode operation) {
   constexpr float contention = 0.1F;
   const ir::Type type = s.type(value);
-  const Address memory = at(s.vreg(s[value][0]));
+  const Address memory = address(s, s[value][0]);
   const VReg operand = s.vreg(s[value][1]);
-  const VReg first = s.compute(type, load(type), memory);
+  const VReg first = s.compute(type, integer_load.for_type(type), memory);
   const VReg expected = s.new_vreg(type);
   const ir::BlockId loop = s.new_block({expected});
   const ir::BlockId done = s.new_block();
   s.jump(loop);
   s.end_block({s.edge_to(loop, 1, {first})}, loop);
 
-  s.produce(compare_exchange(type), expected, memory, s.compute(type, operation, expected, operand));
+  s.produce(compare_exchange.for_type(type), expected, memory, s.compute(type, operation, expected, operand));
   s.jump_if(Condition::ne, loop);
   s.jump(done);
   s.end_block({s.edge_to(loop, contention, {s.vreg(value)}), s.edge_to(done, 1 - contention)}, done);
@@ -72,17 +65,17 @@ void read_modify_write(Selector& s, Value value) {
   const ir::Inst& inst = s[value];
   const ir::Type type = inst.type();
   const RmwOp op = inst.access().rmw;
-  if (op == RmwOp::xchg) return s.produce(exchange(type), inst[1], address(s, inst[0]));
+  if (op == RmwOp::xchg) return s.produce(exchange.for_type(type), inst[1], address(s, inst[0]));
 
   const Arithmetic arithmetic = arithmetic_for(op);
   const std::optional<i32> number = imm(s, inst[1]);
   if (!s.is_demanded(value)) {
-    if (number) return s.emit(arithmetic.locked_immediate(type), address(s, inst[0]), *number);
-    return s.emit(arithmetic.locked(type), address(s, inst[0]), inst[1]);
+    if (number) return s.emit(arithmetic.locked_immediate.for_type(type), address(s, inst[0]), *number);
+    return s.emit(arithmetic.locked.for_type(type), address(s, inst[0]), inst[1]);
   }
-  if (op != RmwOp::add && op != RmwOp::sub) return retry_until_exchanged(s, value, arithmetic.plain(type));
-  const VReg addend = op == RmwOp::add ? s.vreg(inst[1]) : s.compute(type, negate(type), inst[1]);
-  s.produce(exchange_add(type), addend, address(s, inst[0]));
+  if (op != RmwOp::add && op != RmwOp::sub) return retry_until_exchanged(s, value, arithmetic.plain.for_type(type));
+  const VReg addend = op == RmwOp::add ? s.vreg(inst[1]) : s.compute(type, negate.for_type(type), inst[1]);
+  s.produce(exchange_add.for_type(type), addend, address(s, inst[0]));
 }
 
 void compare_exchange_pair(Selector& s, Value value) {
@@ -104,12 +97,12 @@ void lower_atomic(Selector& s, Value value) {
   const ir::Inst& inst = s[value];
   switch (inst.op()) {
     case ir::Op::atomic_rmw: return read_modify_write(s, value);
-    case ir::Op::store: s.compute(gpr64, exchange(s.type(inst[0])), inst[0], address(s, inst[1])); return;
+    case ir::Op::store: s.compute(gpr64, exchange.for_type(s.type(inst[0])), inst[0], address(s, inst[1])); return;
     case ir::Op::cmpxchg_pair: return compare_exchange_pair(s, value);
     case ir::Op::fence: return fence(s, inst.access());
     default: {
       const Span<const Value> operands = s.source.operands(inst);
-      s.produce(compare_exchange(inst.type()), operands[1], address(s, operands[0]), operands[2]);
+      s.produce(compare_exchange.for_type(inst.type()), operands[1], address(s, operands[0]), operands[2]);
     }
   }
 }

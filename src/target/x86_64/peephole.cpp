@@ -77,9 +77,9 @@ class Peephole {
  private:
   // Replaces a block's only jump, if it leads to a bare return. The target stays, since other blocks may need it.
   void return_in_place(BlockId block) {
-    const std::span<Inst> code = function_.code(block);
+    const Span<Inst> code = function_.code(block);
     if (code.empty() || code.back().opcode != JMP || function_.edges(block).size() != 1) return;
-    const std::span<const Inst> target = function_.code(function_.edges(block)[0].target);
+    const Span<const Inst> target = function_.code(function_.edges(block)[0].target);
     if (target.size() != 1 || target[0].opcode != RET) return;
     code.back() = function_.clone(target[0]);
     function_.blocks[block].edges = {};

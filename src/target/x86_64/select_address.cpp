@@ -87,7 +87,7 @@ class SumMatcher {
     switch (inst.op()) {
       case Op::ptr_add:
       case Op::add: return true;
-      case Op::bit_or: return inst.flags() & ir::flag::disjoint;
+      case Op::bit_or: return (inst.flags() & ir::flag::disjoint) && inst.type() != ir::types::i1;
       case Op::shl:
       case Op::mul: return s_.op(inst[1]) == Op::constant;
       case Op::bitcast: return s_.rule_type(inst[0]) == ir::types::i64;

@@ -72,7 +72,7 @@ std::optional<Bytes> adjacent_bytes(const Selector& s, Value value) {
 
 void load_bytes(Selector& s, const Bytes& bytes) {
   const ir::Type type = ir::Type::integer(8 * bytes.count);
-  const machine::Opcode load = BySize{MOVZX32rm8, MOVZX32rm16, MOV32rm, MOV64rm}.for_type(type);
+  const machine::Opcode load = integer_load.for_type(type);
   const Address from = address(s, bytes.first);
   if (!bytes.is_reversed) return s.produce(load, from);
   const VReg loaded = s.compute(type, load, from);

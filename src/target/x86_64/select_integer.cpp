@@ -1,4 +1,6 @@
 // The extractors, guards and functions that select_integer.rules calls.
+#include <algorithm>
+
 #include "target/x86_64/select_scalar.h"
 
 namespace lathe::x86_64 {
@@ -11,6 +13,14 @@ bool is_simple(const Selector& s, Value access) { return s[access].access().is_s
 bool is_lossless(const Selector& s, Value trunc) { return s[trunc].flags() & ir::flag::no_unsigned_wrap; }
 bool is_nonzero(const Selector& s, Value count) { return s[count].flags() & ir::flag::zero_is_poison; }
 bool is_foldable_compare(const Selector& s, Value value) { return s.op(value) == Op::icmp && s.can_fold(value); }
+
+// Whether an i1 is 0 or 1 even where it is poison, as a `trunc nuw` of 2 is not.
+bool is_always_a_bit(const Selector& s, Value value, u32 depth = 3) {
+  const ir::Inst& inst = s[value];
+  if (inst.op() == Op::icmp || inst.op() == Op::fcmp || inst.op() == Op::constant) return true;
+  if (depth == 0 || (inst.op() != Op::select && inst.op() != Op::bit_and && inst.op() != Op::bit_or)) return false;
+  return std::ranges::all_of(s.source.operands(inst), [&](Value x) { return is_always_a_bit(s, x, depth - 1); });
+}
 
 // A constant shift or rotation.
 std::optional<u32> count(const Selector& s, Value value) {
@@ -45,7 +55,7 @@ std::optional<u32> low_mask_of(const Selector& s, Value value) {
 
 void keep_low_bits(Selector& s, Value x, u32 bits) {
   const ir::Type type = ir::Type::integer(bits);
-  if (s.can_sink(x)) return s.produce(BySize{MOVZX32rm8, MOVZX32rm16, MOV32rm}.for_type(type), address(s, Memory{x}));
+  if (s.can_sink(x)) return s.produce(integer_load.for_type(type), address(s, Memory{x}));
   s.produce(BySize{MOVZX32rr8, MOVZX32rr16, MOV32rr}.for_type(type), x);
 }
 
@@ -53,8 +63,7 @@ void same_as(Selector& s, VReg result) { s.alias(s.current(), result); }
 
 // Loads just the bytes of a wider value that start `shift` bits up.
 void load_part(Selector& s, Value pointer, u32 shift, u32 bits) {
-  const machine::Opcode load = BySize{MOVZX32rm8, MOVZX32rm16, MOV32rm}.for_type(ir::Type::integer(bits));
-  s.produce(load, address(s, pointer, shift / 8));
+  s.produce(integer_load.for_type(ir::Type::integer(bits)), address(s, pointer, shift / 8));
 }
 
 Address scaled_by(Selector& s, Value x, u32 scale_log2) { return scaled({}, s.vreg(x), scale_log2); }
@@ -105,6 +114,8 @@ void select_mask(Selector& s, Value carry) {
   if (condition == Condition::b) return s.produce(wide ? SETB_C64r : SETB_C32r);
   s.produce(wide ? NEG64r : NEG32r, as_number(s, condition));
 }
+
+#include <algorithm>
 
 #include "target/x86_64/select_integer.rules.inc"
 

@@ -12,6 +12,8 @@ struct BySize {
 
   machine::Opcode opcodes[4];
 };
+// Each leaves zeros above the value, up to bit 63.
+inline constexpr BySize integer_load{MOVZX32rm8, MOVZX32rm16, MOV32rm, MOV64rm};
 
 // False if no rule matches.
 bool select_integer(Selector& s, Value value);

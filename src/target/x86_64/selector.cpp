@@ -17,11 +17,7 @@ void select_prefetch(Selector& s, const ir::Inst& inst) {
 }
 
 void select_trap(Selector& s, const ir::Inst& inst) {
-  switch (static_cast<ir::TrapKind>(inst.payload() & 255)) {
-    case ir::TrapKind::trap: return s.emit(TRAP);
-    case ir::TrapKind::debug: return s.emit(INT3);
-    case ir::TrapKind::sanitizer: return s.emit(TRAP);
-  }
+  s.emit(static_cast<ir::TrapKind>(inst.payload() & 255) == ir::TrapKind::debug ? INT3 : TRAP);
 }
 
 void select_cycle_counter(Selector& s) {
