@@ -20,10 +20,13 @@ constexpr std::pair<std::string_view, std::string_view> refused_systems[] = {
     {"muslx32", "the x32 ABI"},
 };
 
+bool has_part(std::string_view triple, std::string_view start) {
+  return triple.find(concat('-', start)) != triple.npos;
+}
+
 void check_system(std::string_view triple) {
-  for (size_t dash = triple.find('-'); dash != triple.npos; dash = triple.find('-', dash + 1))
-    for (const auto& [start, feature] : refused_systems)
-      if (triple.substr(dash + 1).starts_with(start)) unsupported(feature, ", for the triple '", triple, "'");
+  for (const auto& [start, feature] : refused_systems)
+    if (has_part(triple, start)) unsupported(feature, ", for the triple '", triple, "'");
 }
 
 }  // namespace
@@ -40,6 +43,19 @@ const machine::Architecture& find_architecture(std::string_view triple, std::str
     append(known, known.empty() ? "" : ", ", architecture->name);
   }
   unsupported("the architecture '", name, "'; Lathe has ", known);
+}
+
+void check_runtime(std::string_view triple, const ir::Module& module) {
+  const bool emulates_tls = has_part(triple, "android") || has_part(triple, "ohos") || has_part(triple, "openbsd");
+  const bool has_other_guard = !triple.empty() && !has_part(triple, "linux");
+  if (!emulates_tls && !has_other_guard) return;
+  for (const ir::Global& global : module.globals) {
+    if (emulates_tls && global.tls != ir::TlsModel::none)
+      unsupported("emulated thread-local storage, for the triple '", triple, "'");
+    const bool is_compiled = global.kind == ir::GlobalKind::function && global.is_emitted();
+    if (has_other_guard && is_compiled && global.attributes->stack_protector != ir::StackProtector::none)
+      unsupported("stack protectors, for the triple '", triple, "'");
+  }
 }
 
 }  // namespace lathe::driver

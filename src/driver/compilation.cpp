@@ -9,6 +9,21 @@
 #include "machine/encoder.h"
 
 namespace lathe::driver {
+namespace {
+
+emit::CodeModel code_model(const Options& options, const read::Reader& reader) {
+  using enum emit::CodeModel;
+  if (options.code_model) return *options.code_model;
+  switch (const u64 number = reader.flag("Code Model").value_or(1)) {
+    case 1: return small;
+    case 2: return kernel;
+    case 3: return medium;
+    case 4: return large;
+    default: unsupported(number == 0 ? "the tiny" : "an unknown", " code model");
+  }
+}
+
+}  // namespace
 
 void Compilation::compile(std::string_view input, emit::Output& output) {
   open(input);
@@ -56,6 +71,7 @@ void Compilation::list_functions() {
 
 void Compilation::choose_targets() {
   architecture_ = &architecture_for(module_.triple);
+  check_runtime(options_.triple.empty() ? module_.triple : options_.triple, module_);
   const ir::DataLayout& layout = module_.types.layout;
   if (module_.pointer_type.store_size() != architecture_->machine.pointer_size ||
       layout.is_big_endian() != architecture_->machine.is_big_endian)
@@ -112,7 +128,7 @@ void Compilation::write_code(bool as_assembly, emit::Output& output) {
     module_.assembly = architecture_->module_assembly_text(module_.assembly);
   object_.reset();
   format_.emplace(emit::Format{architecture_->machine, as_assembly, options_.function_sections, options_.data_sections,
-                               options_.relocation_model, options_.code_model});
+                               options_.relocation_model, code_model(options_, *reader_)});
   compile_functions();
   {
     const Timer timer(options_.time_passes, report_.join_seconds);

@@ -1,6 +1,7 @@
 // Everything that the caller chooses about a compilation.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,7 +24,7 @@ struct Options {
   std::string cpu;           // For functions that name none.
   std::string features;      // Added to each function's own.
   emit::RelocationModel relocation_model = emit::RelocationModel::static_;
-  emit::CodeModel code_model = emit::CodeModel::small;
+  std::optional<emit::CodeModel> code_model;                // In place of the module's.
   ir::FramePointer frame_pointer = ir::FramePointer::none;  // A function may ask for more.
   bool function_sections = false;
   bool data_sections = false;

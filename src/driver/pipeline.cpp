@@ -31,7 +31,7 @@ void select(Unit& unit) {
   const machine::Options choices{
       .optimize = unit.level > 0,
       .relocation_model = options.relocation_model,
-      .code_model = options.code_model,
+      .code_model = unit.context.format->code_model,
       .frame_pointer = std::max(options.frame_pointer, unit.ir.attributes().frame_pointer),
   };
   unit.target->selector.select(unit.machine.emplace(unit.ir, *unit.target, choices));

@@ -206,10 +206,13 @@ class AssemblyWriter {
     if (piece.offset != 0) out_ += '\n';
     write_alignment(object_[id].align_log2);
     write_label(id);
+    // A second name is a `.weakref`, which has no value in an expression.
+    const bool needs_start = !object_[id].is_private && !is_plain_name(object_[id].name);
+    if (needs_start) append(out_, ".LF", id.index, ":\n");
     out_.append(reinterpret_cast<const char*>(piece.bytes.data()), piece.bytes.size());
     start_directive(".size", id);
     out_ += ", .-";
-    write_reference(id);
+    needs_start ? append(out_, ".LF", id.index) : write_reference(id);
     out_ += '\n';
     flush_if_full();
   }

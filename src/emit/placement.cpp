@@ -35,6 +35,10 @@ constexpr const Kind* kinds_known_by_name[] = {
     &text,        &read_only,          &data, &zeros, &thread_data, &thread_zeros, &constructors,
     &destructors, &early_constructors, &notes};
 
+// Tools read these from the file, so they take no room in the running program.
+constexpr std::string_view unloaded_sections[] = {"__llvm_covdata",  "__llvm_covfun", "__llvm_covmap",
+                                                  "__llvm_covnames", ".llvmbc",       ".llvmcmd"};
+
 bool is_zero(u8 byte) { return byte == 0; }
 
 bool is_all_zero(const ir::Initializer& initializer) {
@@ -59,7 +63,7 @@ bool is_part_of(std::string_view name, std::string_view whole) {
 Section named_section(const ir::Global& global, const Kind& contents, const Machine& machine) {
   const std::string_view name = global.section;
   if (name.find('\0') != name.npos) fail("the section of '", global.name, "' has a zero byte in its name");
-  Section shape{name, progbits, contents.flags};
+  Section shape{name, progbits, std::ranges::count(unloaded_sections, name) ? 0 : contents.flags};
   for (const Kind* kind : kinds_known_by_name) {
     const bool is_large = is_part_of(name, kind->large_name);
     if (!is_large && !is_part_of(name, kind->name)) continue;

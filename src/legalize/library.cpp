@@ -12,6 +12,7 @@ Term call_routine(Builder& build, const Routine& routine, Span<const Value> argu
   Vec<Value> operands(arena);
   for (const Value argument : arguments) {
     const Type type = build.type(argument);
+    if (type.address_space() != 0) unsupported(routine.name, " in address space ", type.address_space());
     const u16 extension = routine.is_unsigned ? Param::zero_extend : Param::sign_extend;
     params.push_back({type, type == types::i32 ? extension : u16{0}});
     operands.push_back(argument);

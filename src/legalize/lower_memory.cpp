@@ -76,13 +76,14 @@ class BlockOperation {
       if (const Moves moves = plan(build_[size_].bits()); moves.is_complete()) return unroll(moves);
     }
     const Term size = Term(build_, size_).zext(build_.function().size_type());
-    if (access_.must_inline) return loop_over_bytes(size);
+    if (op_ != Op::memmove && (access_.must_inline || is_beyond_library())) return loop_over_bytes(size);
     const std::string_view name = op_ == Op::memset ? "memset" : op_ == Op::memcpy ? "memcpy" : "memmove";
     const Value source = op_ == Op::memset ? Term(build_, source_).zext(types::i32) : source_;
     call_routine(build_, {.name = name, .may_tail_call = access_.may_tail_call != 0}, {to_, source, size});
   }
 
  private:
+  bool is_beyond_library() const { return build_.type(to_).address_space() || build_.type(source_).address_space(); }
   bool fills_with_variable() const { return op_ == Op::memset && build_[source_].op() != Op::constant; }
 
   Moves plan(u64 size) const {
@@ -118,7 +119,8 @@ class BlockOperation {
     return wider ? Term(build_, wider).zext(type) : Term(build_, source_).zext(type) * each_byte;
   }
 
-  // For the intrinsics that must not call the library, which may be what is being compiled.
+  // For the intrinsics that must not call the library, which may be what is being compiled, and for addresses that
+  // it cannot follow.
   void loop_over_bytes(Term size) {
     const BlockId start = build_.new_block();
     const BlockId done = build_.new_block();

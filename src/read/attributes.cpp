@@ -11,6 +11,9 @@ namespace {
 using namespace ir::attribute;
 using ir::Param;
 
+constexpr u32 probe_interval = 4096;  // A larger one is met by probing this often.
+constexpr u64 realigned_to = 16;      // What `realign_stack` gives.
+
 u32 function_flags(AttributeKind kind, u64 value) {
   using enum AttributeKind;
   switch (kind) {
@@ -53,19 +56,38 @@ u16 param_flags(AttributeKind kind) {
   }
 }
 
-bool is_refused(std::string_view key, std::string_view value) {
-  constexpr std::string_view refused[] = {"split-stack",
-                                          "fentry-call",
-                                          "patchable-function-entry",
-                                          "patchable-function-prefix",
-                                          "function-instrument",
-                                          "zero-call-used-regs",
-                                          "instrument-function-entry-inlined",
-                                          "instrument-function-exit-inlined",
-                                          "no_callee_saved_registers",
-                                          "no_caller_saved_registers"};
-  const bool is_off = value == "0" || value == "false" || value == "skip" || value == "xray-never";
-  return !is_off && std::ranges::find(refused, key) != std::end(refused);
+// Each with the words by which a user knows it.
+constexpr std::pair<std::string_view, std::string_view> refused_keys[] = {
+    {"bss-section", "#pragma clang section"},
+    {"data-section", "#pragma clang section"},
+    {"relro-section", "#pragma clang section"},
+    {"rodata-section", "#pragma clang section"},
+    {"implicit-section-name", "#pragma clang section"},
+    {"fentry-call", "-mfentry"},
+    {"function-instrument", "XRay"},
+    {"xray-instruction-threshold", "XRay"},
+    {"indirect-tls-seg-refs", "-mno-tls-direct-seg-refs"},
+    {"instrument-function-entry-inlined", "-pg or -finstrument-functions-after-inlining"},
+    {"instrument-function-exit-inlined", "-finstrument-functions-after-inlining"},
+    {"no_callee_saved_registers", "a calling convention"},
+    {"no_caller_saved_registers", "a calling convention"},
+    {"patchable-function", "-fms-hotpatch"},
+    {"patchable-function-entry", "-fpatchable-function-entry"},
+    {"patchable-function-prefix", "-fpatchable-function-entry"},
+    {"split-stack", "-fsplit-stack"},
+    {"use-soft-float", "-msoft-float"},
+    {"zero-call-used-regs", "-fzero-call-used-regs"},
+};
+
+void check_not_refused(std::string_view key, std::string_view value) {
+  if (value == "0" || value == "false" || value == "skip" || value == "xray-never") return;
+  for (const auto& [refused, origin] : refused_keys)
+    if (key == refused) unsupported("the attribute \"", key, "\" (", origin, ')');
+}
+
+u32 number_or(std::string_view text, u32 otherwise) {
+  std::from_chars(text.data(), text.data() + text.size(), otherwise);
+  return otherwise;
 }
 
 }  // namespace
@@ -93,7 +115,7 @@ void AttributeSet::add(AttributeKind kind, u64 value, Type type) {
   switch (kind) {
     case align: param.alignment = checked_alignment(value); break;
     case alignstack:
-      if (value > 16) unsupported("alignstack(", value, ')');
+      if (value > realigned_to) unsupported("alignstack(", value, ')');
       break;
     case byval:
     case sret: param.pointee = value_type(type); break;
@@ -103,6 +125,7 @@ void AttributeSet::add(AttributeKind kind, u64 value, Type type) {
     case sspreq: function.stack_protector = ir::StackProtector::required; break;
     case fn_ret_thunk_extern:
     case inalloca:
+    case noimplicitfloat:
     case preallocated:
     case safestack:
     case shadowcallstack:
@@ -123,7 +146,9 @@ void AttributeSet::add(std::string_view key, std::string_view value) {
     using enum ir::FramePointer;
     function.frame_pointer = value == "none" ? none : value.starts_with("non-leaf") ? non_leaf : all;
   } else if (key == "stack-protector-buffer-size") {
-    std::from_chars(value.data(), value.data() + value.size(), function.protector_buffer_size);
+    function.protector_buffer_size = number_or(value, function.protector_buffer_size);
+  } else if (key == "stack-probe-size") {
+    if (number_or(value, probe_interval) < probe_interval) unsupported("a \"stack-probe-size\" under ", probe_interval);
   } else if (key == "probe-stack") {
     function.flags |= probe_stack;
   } else if (key == "stackrealign") {
@@ -134,8 +159,8 @@ void AttributeSet::add(std::string_view key, std::string_view value) {
     function.flags |= no_jump_tables;
   } else if (key == "disable-tail-calls" && value == "true") {
     function.flags |= no_tail_calls;
-  } else if (is_refused(key, value)) {
-    unsupported("the attribute \"", key, '"');
+  } else {
+    check_not_refused(key, value);
   }
 }
 

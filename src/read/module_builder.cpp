@@ -1,3 +1,5 @@
+// What both readers do alike outside function bodies: defaults, checks, the llvm.* variables and module flags.
+
 #include "read/module_builder.h"
 
 #include <algorithm>
@@ -32,6 +34,30 @@ void check_linkage(const Global& global) {
     fail("the linkage of @", global.name, " does not suit a ", global.is_defined ? "definition" : "declaration");
   if (global.linkage == Linkage::common && global.kind != GlobalKind::variable)
     fail("@", global.name, " is common, but not a variable");
+}
+
+// A module flag that asks for code that Lathe cannot give, unless it has the one value that changes nothing.
+struct RefusedFlag {
+  std::string_view name;
+  std::string_view harmless;
+  std::string_view origin;
+};
+
+constexpr RefusedFlag refused_flags[] = {
+    {"cf-protection-branch", "0", "-fcf-protection"},
+    {"cf-protection-return", "0", "-fcf-protection"},
+    {"function_return_thunk_extern", "0", "-mfunction-return"},
+    {"kcfi", "0", "-fsanitize=kcfi"},
+    {"override-stack-alignment", "16", "-mstack-alignment"},
+    {"stack-protector-guard", "tls", "-mstack-protector-guard"},
+    {"stack-protector-guard-offset", "", "-mstack-protector-guard-offset"},
+    {"stack-protector-guard-reg", "", "-mstack-protector-guard-reg"},
+    {"stack-protector-guard-symbol", "", "-mstack-protector-guard-symbol"},
+};
+
+void check_flag(std::string_view name, std::string_view value) {
+  for (const RefusedFlag& flag : refused_flags)
+    if (name == flag.name && value != flag.harmless) unsupported("the module flag \"", name, "\" (", flag.origin, ')');
 }
 
 }  // namespace
@@ -161,8 +187,18 @@ std::vector<ir::Structor> ModuleBuilder::read_structors(const Constant& list) co
 }
 
 void ModuleBuilder::set_flag(std::string_view name, u64 value) {
+  check_flag(name, concat(value));
+  flags_.emplace_back(name, value);
   if (name == "PIE Level") module.is_pie = value != 0;
   if (name == "Dwarf Version") module.metadata.dwarf_version = value;
+}
+
+void ModuleBuilder::set_flag(std::string_view name, std::string_view value) { check_flag(name, value); }
+
+std::optional<u64> ModuleBuilder::flag(std::string_view name) const {
+  for (const auto& [stated, value] : flags_)
+    if (stated == name) return value;
+  return std::nullopt;
 }
 
 // Leaves the alias pointing at what is not itself an alias.

@@ -32,8 +32,10 @@ class ModuleBuilder {
   // A variable's initialiser, an alias's aliasee, an ifunc's resolver or a function's personality.
   void set_operand(ir::GlobalId id, ConstantId operand);
 
-  // An entry of llvm.module.flags whose value is a number.
+  // An entry of llvm.module.flags. The name must live as long as the builder.
   void set_flag(std::string_view name, u64 value);
+  void set_flag(std::string_view name, std::string_view value);
+  std::optional<u64> flag(std::string_view name) const;
 
   // Applies the rules that span globals. Each is finished once all have their operands.
   void finish(ir::GlobalId id);
@@ -50,6 +52,7 @@ class ModuleBuilder {
   void resolve_alias(ir::Global& alias) const;
 
   InitializerWriter initializers_;
+  std::vector<std::pair<std::string_view, u64>> flags_;
   std::vector<Intrinsic> intrinsics_;  // By GlobalId.
 };
 

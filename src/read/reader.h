@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string_view>
 
 #include "ir/builder.h"
@@ -16,6 +17,8 @@ class Reader {
   virtual void read_body(ir::Function& function, ir::Builder::Mode mode) const = 0;
   // The bytes of input that a body takes up: a guide to the work that it holds.
   virtual u64 body_size(ir::GlobalId function) const = 0;
+  // The entry of llvm.module.flags with this name, if it is a number.
+  virtual std::optional<u64> flag(std::string_view name) const = 0;
 };
 
 // Gives the data layout for a module that states none, from its triple, which may be empty too.

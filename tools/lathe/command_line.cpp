@@ -125,7 +125,7 @@ constexpr Flag flags[] = {
      [](const Use& u) { append(u.options.features, u.options.features.empty() ? "" : ",", u.value); }},
     {"relocation-model", "static|pic|dynamic-no-pic", "Whether code is position-independent; the default is static",
      [](const Use& u) { u.options.relocation_model = u.choose({static_, pic, static_}); }},
-    {"code-model", "small|kernel|medium|large", "How far apart code and data may be; the default is small",
+    {"code-model", "small|kernel|medium|large", "How far apart code and data may be, in place of the module's choice",
      [](const Use& u) { u.options.code_model = u.choose({small, kernel, medium, large}); }},
     {"frame-pointer", "none|non-leaf|all", "Which functions keep a frame pointer, besides those that ask to",
      [](const Use& u) {

@@ -243,6 +243,10 @@ void ModuleReader::read_variable(Record& record) {
   variable.comdat = comdat(record.take_or(0));
   record.take_or(0);  // attributes
   variable.is_dso_local = record.take_or(0);
+  record.take_or(0);  // The partition's name: where it starts,
+  record.take_or(0);  // and its length.
+  record.take_or(0);  // sanitizer marks
+  if (record.take_or(0)) unsupported("a variable with its own code model (@", name, ')');
   tables_.builder.declare_variable(id, tables_.types[type]);
 }
 
@@ -301,8 +305,12 @@ void ModuleReader::read_module_flags() {
     for (const u64 number : named.operands) {
       const Span<const u64> flag = reader.tuple(number);
       if (flag.size() != 3) continue;
-      if (const std::optional<u32> value = reader.value(flag[2] - 1))
-        tables_.builder.set_flag(nodes.string(flag[1] - 1), tables_.builder.constants[ConstantId(*value)].word(0));
+      const std::string_view name = nodes.string(flag[1] - 1);
+      if (const std::optional<u32> value = reader.value(flag[2] - 1)) {
+        tables_.builder.set_flag(name, tables_.builder.constants[ConstantId(*value)].word(0));
+      } else {
+        tables_.builder.set_flag(name, nodes.string(flag[2] - 1));
+      }
     }
   }
 }

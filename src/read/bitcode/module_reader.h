@@ -46,6 +46,7 @@ class ModuleReader final : public Reader, private BlockAddressSource {
 
   void read_body(ir::Function& function, ir::Builder::Mode mode) const override;
   u64 body_size(ir::GlobalId function) const override;
+  std::optional<u64> flag(std::string_view name) const override { return tables_.builder.flag(name); }
 
  private:
   // A constant that a global names before it has been read.

@@ -326,8 +326,10 @@ class ModuleParser final : private Parser, private Lexer::BracketVisitor {
       global.section = take_string();
     } else if (accept("align"_word)) {
       global.alignment = checked_alignment(take_unsigned());
-    } else if (accept("partition"_word) || accept("code_model"_word)) {
+    } else if (accept("partition"_word)) {
       take_string();
+    } else if (word() == "code_model"_word) {
+      unsupported("a variable with its own code model (@", global.name, ')');
     } else if (accept("comdat"_word)) {
       const bool is_named = accept('(');
       const Name name = is_named ? take_name(TokenKind::comdat, "a comdat") : tables_.globals.name(id.index);
@@ -435,7 +437,11 @@ class ModuleParser final : private Parser, private Lexer::BracketVisitor {
       expect(',');
       const std::string_view name = parse_metadata_string();
       expect(',');
-      if (accept("i32"_word)) builder_.set_flag(name, parse_constant(types::i32).word(0));
+      if (word() == "i32"_word || word() == "i64"_word) {
+        builder_.set_flag(name, parse_typed_constant().word(0));
+      } else if (accept('!') && at(TokenKind::string)) {
+        builder_.set_flag(name, take_string());
+      }
       seek(flag);
       skip_metadata();
     });

@@ -11,6 +11,7 @@ class ModuleReader final : public Reader {
 
   void read_body(ir::Function& function, ir::Builder::Mode mode) const override;
   u64 body_size(ir::GlobalId function) const override { return tables_.bodies[function.index].size; }
+  std::optional<u64> flag(std::string_view name) const override { return tables_.builder.flag(name); }
 
  private:
   ModuleTables tables_;

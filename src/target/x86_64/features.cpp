@@ -171,7 +171,8 @@ Features Features::parse(std::string_view cpu, std::string_view list) {
     const std::string_view item = take_item(list);
     if (item == "-sse" || item == "-sse2" || item == "+soft-float") unsupported("x86-64 without SSE2 ('", item, "')");
     // The other unknown features only offer instructions, but these make a demand of the code.
-    for (const std::string_view demand : {"+retpoline", "+lvi-", "+seses", "+harden-sls", "+reserve-"})
+    for (const std::string_view demand :
+         {"+retpoline", "+lvi-", "+seses", "+harden-sls", "+reserve-", "+tagged-globals"})
       if (item.starts_with(demand)) unsupported("the feature '", item, "'");
     if (item.starts_with('-'))
       features.bits_ = without(features.bits_, item.substr(1));
