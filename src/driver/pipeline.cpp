@@ -8,6 +8,7 @@
 #include "machine/describe.h"
 #include "machine/dump.h"
 #include "machine/layout.h"
+#include "machine/merge_tails.h"
 #include "machine/verify.h"
 #include "opt/passes.h"
 #include "regalloc/regalloc.h"
@@ -59,6 +60,7 @@ constexpr Pass passes[] = {
     {"place",        1, Stage::target_ir,   [](Unit& u) { opt::place_code(u.ir); }},
     {"select",       0, Stage::ssa,         select},
     {"allocate",     0, Stage::allocated,   allocate},
+    {"merge",        1, Stage::allocated,   [](Unit& u) { machine::merge_tails(*u.machine); }},
     {"layout",       0, Stage::laid_out,    [](Unit& u) { machine::lay_out_blocks(*u.machine); }},
     {"frame",        0, Stage::lowered,     [](Unit& u) { u.target->frames.lower(*u.machine); }},
     {"write",        0, Stage::written,     write},

@@ -55,8 +55,7 @@ class Layout {
       const BlockId block = function_.order[i];
       Node& node = nodes_[block];
       if (!node.is_plain || node.branch.condition || function_.edges(block).size() != 1) continue;
-      const auto body = branches_.remove(function_, function_.code(block));
-      if (!std::ranges::all_of(body, [](const Inst& inst) { return inst.opcode <= generic::undef; })) continue;
+      if (!branches_.remove(function_, function_.code(block)).empty()) continue;
       const BlockId further = nodes_[node.branch.otherwise].forwards_to;
       node.forwards_to = further ? further : node.branch.otherwise;
       any = true;

@@ -1,4 +1,4 @@
-// The walk, the choice of registers, and the common instruction: one with no fixed registers and at most one tie.
+// The walk, the choice of registers, and the common instruction: one with no fixed registers and at most one result.
 
 #include "regalloc/assigner.h"
 
@@ -19,6 +19,14 @@ constexpr float frequent_call = 0.2F;
 
 Assigner::Assigner(Context& context, Vec<Inst>& out)
     : context_(context), function_(context.function), out_(out), moves_(context, out), planned_(function_.arena()) {}
+
+struct Assigner::Plain {
+  Operand* def = nullptr;
+  Operand* tied = nullptr;  // Among the uses.
+  Operand* uses[4];
+  u32 use_count = 0;
+  RegSet inputs;  // The registers that hold the uses.
+};
 
 void Assigner::prepare(BlockId block, Span<const Demand> demands, RegSet spoken_for) {
   block_ = block;
@@ -53,69 +61,62 @@ void Assigner::assign(const Inst& inst) {
   // Operands are written in place, so the moves made for them must not move the pool.
   function_.operand_pool.reserve(function_.operand_pool.size() + 8 * RegSet::capacity + 16 * inst.operand_count);
   moves_.location = inst.location;
+  if (Plain plain; is_plain(inst, plain)) {
+    assign_plain(inst, plain);
+    out_.push_back(inst);
+    if (plain.def) define(inst, *plain.def, out_.size());
+    return;
+  }
+  assign_constrained(inst);
+  out_.push_back(inst);
+  const u32 end = out_.size();
+  for (const Operand& operand : function_.operands(inst))
+    if (operand.is_vreg() && operand.is_def()) define(inst, operand, end);
+}
+
+inline bool Assigner::is_plain(const Inst& inst, Plain& plain) {
   const Operands operands = function_.operands(inst);
   if (inst.opcode == machine::generic::copy) {
     operands[0].role |= Operand::tied;
     operands[1].role |= Operand::tied;
   }
-
   const InstInfo& info = function_.info(inst);
-  bool is_plain = info.clobbers.empty() && !info.has(InstInfo::variadic | InstInfo::returns);
-  RegSet inputs;
-  Operand* tied_def = nullptr;
-  Operand* tied_use = nullptr;
+  if (!info.clobbers.empty() || info.has(InstInfo::variadic | InstInfo::returns)) return false;
   for (Operand& operand : operands) {
     if (!operand.is_vreg()) continue;
-    if (operand.has(Operand::fixed | Operand::early | Operand::late)) is_plain = false;
+    if (operand.has(Operand::fixed | Operand::early | Operand::late)) return false;
     if (operand.is_def()) {
-      if (operand.has(Operand::tied) && std::exchange(tied_def, &operand)) is_plain = false;
+      if (std::exchange(plain.def, &operand)) return false;
       continue;
     }
-    if (operand.has(Operand::tied)) tied_use = &operand;
+    if (plain.use_count == std::size(plain.uses)) return false;
+    plain.uses[plain.use_count++] = &operand;
+    if (operand.has(Operand::tied)) plain.tied = &operand;
     if (const Reg reg = context_.values[operand.vreg()].reg; reg != no_reg) {
-      inputs.add(reg);
-      if (!context_.class_regs[operand.detail].has(reg)) is_plain = false;
+      if (!context_.class_regs[operand.detail].has(reg)) return false;
+      plain.inputs.add(reg);
     }
   }
-  if (tied_use && (!tied_def || allowed(*tied_def) != allowed(*tied_use))) is_plain = false;
-  if (is_plain) {
-    assign_plain(inst, inputs, tied_use ? tied_def : nullptr, tied_use);
-  } else {
-    assign_constrained(inst);
-  }
-  out_.push_back(inst);
-  define_all(inst);
+  return !plain.tied || (plain.def && allowed(*plain.def) == allowed(*plain.tied));
 }
 
-void Assigner::assign_plain(const Inst& inst, RegSet inputs, Operand* tied_def, Operand* tied_use) {
-  const Operands operands = function_.operands(inst);
-  if (tied_use && function_.info(inst).has(InstInfo::commutative)) commute(inst, *tied_def, *tied_use);
-
-  for (Operand& use : operands) {
-    if (!use.is_vreg() || use.is_def()) continue;
-    Reg reg = context_.values[use.vreg()].reg;
+inline void Assigner::assign_plain(const Inst& inst, Plain& plain) {
+  if (plain.tied && function_.info(inst).has(InstInfo::commutative)) commute(inst, *plain.def, *plain.tied);
+  for (Operand* use : Span(plain.uses, plain.use_count)) {
+    Reg reg = context_.values[use->vreg()].reg;
     if (reg == no_reg) {
-      if (fold(inst, use)) continue;
-      reg = take(&use == tied_use ? tied_def->vreg() : use.vreg(), allowed(use) - inputs);
-      moves_.write({use.vreg(), reg}, {use.vreg()});
-      bind(use.vreg(), reg, false, 0);
-      inputs.add(reg);
+      if (fold(inst, *use)) continue;
+      reg = take((use == plain.tied ? plain.def : use)->vreg(), allowed(*use) - plain.inputs);
+      moves_.write({use->vreg(), reg}, {use->vreg()});
+      bind(use->vreg(), reg, false, 0);
+      plain.inputs.add(reg);
     }
-    use.reg = reg;
-    next_[reg] = next_use(use);
+    use->reg = reg;
+    next_[reg] = next_use(*use);
   }
-
-  RegSet outputs;
-  if (tied_def) {
-    tied_def->reg = prepare_tied(inst, *tied_def, *tied_use, inputs);
-    if (tied_def->reg != no_reg) outputs.add(tied_def->reg);
-  }
-  release_dead(inputs);
-  for (Operand& def : operands) {
-    if (!def.is_vreg() || !def.is_def() || def.reg != no_reg) continue;
-    def.reg = take(def.vreg(), allowed(def) - outputs);
-    outputs.add(def.reg);
-  }
+  if (plain.tied) plain.def->reg = prepare_tied(inst, *plain.def, *plain.tied, plain.inputs);
+  release_dead(plain.inputs);
+  if (plain.def && plain.def->reg == no_reg) plain.def->reg = take(plain.def->vreg(), allowed(*plain.def));
 }
 
 // Puts first the operand whose register the result can best take over.
@@ -181,21 +182,19 @@ bool Assigner::fold(const Inst& inst, Operand& use) {
   return true;
 }
 
-void Assigner::define_all(const Inst& inst) {
-  const u32 end = out_.size();
-  for (const Operand& def : function_.operands(inst)) {
-    if (!def.is_def() || !def.is_vreg()) continue;
-    const VReg vreg = def.vreg();
-    const ValueInfo& value = context_.values[vreg];
-    function_.frame.written.add(def.reg);
-    if (value.stored_at_definition) {
-      const bool can_store = !function_.may_branch(inst);
-      if (can_store) moves_.write({vreg}, {vreg, def.reg});
-      if (!can_store || next_use(def) != never) bind(vreg, def.reg, !can_store, std::min(next_use(def), never - 1));
-    } else if (next_use(def) != never) {
-      bind(vreg, def.reg, true, next_use(def));
-    }
-    if (definitions) (*definitions)[vreg] = {end, def.reg, !function_.may_branch(inst)};
+// `end` is the size of the output just after the instruction.
+void Assigner::define(const Inst& inst, const Operand& def, u32 end) {
+  const VReg vreg = def.vreg();
+  const Distance next = next_use(def);
+  function_.frame.written.add(def.reg);
+  if (definitions) (*definitions)[vreg] = {end, def.reg, !function_.may_branch(inst)};
+  if (!context_.values[vreg].stored_at_definition) {
+    if (next != never) bind(vreg, def.reg, true, next);
+  } else if (function_.may_branch(inst)) {
+    bind(vreg, def.reg, true, length_);  // The edges store it.
+  } else {
+    moves_.write({vreg}, {vreg, def.reg});
+    if (next != never) bind(vreg, def.reg, false, next);
   }
 }
 

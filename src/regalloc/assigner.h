@@ -47,13 +47,15 @@ class Assigner {
 
  private:
   using Operands = Span<Operand>;
+  struct Plain;
   struct Plan;
 
   void assign(const Inst& inst);
-  void assign_plain(const Inst& inst, RegSet inputs, Operand* tied_def, Operand* tied_use);
+  bool is_plain(const Inst& inst, Plain& plain);
+  void assign_plain(const Inst& inst, Plain& plain);
   void commute(const Inst& inst, const Operand& tied_def, Operand& first);
   Reg prepare_tied(const Inst& inst, const Operand& def, Operand& use, RegSet inputs);
-  void define_all(const Inst& inst);
+  void define(const Inst& inst, const Operand& def, u32 end);
   bool fold(const Inst& inst, Operand& use);
 
   // assigner_constrained.cpp

@@ -1,4 +1,4 @@
-// Instructions with fixed registers, clobbers, early definitions or several ties: calls, divisions, inline assembly.
+// Instructions with fixed registers, clobbers, early definitions or several results: calls, divisions, inline assembly.
 //
 // Every operand's register is planned first. Then the values in the way are moved aside or evicted, and one
 // parallel move brings about the plan.

@@ -91,9 +91,15 @@ void EdgeWriter::finish_function() {
 }
 
 void leave_ssa(Function& function) {
-  for (machine::Block& block : function.blocks) block.phis = {};
-  for (Inst& inst : function.insts)
-    if (inst.opcode == machine::generic::copy) inst = {machine::generic::nop, 0, 0, inst.location};
+  for (const BlockId block : function.order) {
+    const Span<Inst> code = function.code(block);
+    const Inst* end = std::remove_if(code.begin(), code.end(), [](const Inst& inst) {
+      return inst.opcode == machine::generic::copy || inst.opcode == machine::generic::undef ||
+             inst.opcode == machine::generic::nop;
+    });
+    function.blocks[block].insts.count = end - code.begin();
+    function.blocks[block].phis = {};
+  }
 }
 
 }  // namespace lathe::regalloc

@@ -33,7 +33,7 @@ class EdgeWriter {
   IdVec<BlockId, BlockId> detour_;  // For each of `split_targets_`, the new block that leads to it.
 };
 
-// Drops what only the checker still needed: phis, edge arguments, and copies within one register.
+// Drops what only the checker still needed: phis, edge arguments, and the instructions that have no code.
 void leave_ssa(Function& function);
 
 }  // namespace lathe::regalloc

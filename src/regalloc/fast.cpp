@@ -11,6 +11,12 @@
 namespace lathe::regalloc {
 namespace {
 
+u32 first_mention(Span<const Operand> operands, VReg vreg) {
+  u32 index = 0;
+  while (!operands[index].is_vreg() || operands[index].vreg() != vreg) ++index;
+  return index;
+}
+
 class FastAllocator {
  public:
   explicit FastAllocator(Function& function)
@@ -82,12 +88,15 @@ class FastAllocator {
     for (u32 position = code.size(); position-- > 0;) {
       const Inst& inst = code[position];
       const Span<const Operand> operands = function_.operands(inst);
-      for (u32 i = 0; i < operands.size(); ++i)
-        if (operands[i].is_vreg()) context_.next_use[inst.first_operand + i] = mention(operands[i].vreg(), block);
-      for (const Operand& use : operands) {
-        if (!use.is_vreg() || use.is_def()) continue;
-        next_[use.vreg()] = position;
-        if (use.has(Operand::fixed)) context_.values[use.vreg()].hint = use.reg;
+      Distance* next_use = context_.next_use.data() + inst.first_operand;
+      for (u32 i = 0; i < operands.size(); ++i) {
+        const Operand operand = operands[i];
+        if (!operand.is_vreg()) continue;
+        next_use[i] = mention(operand.vreg(), block);
+        if (operand.is_def()) continue;
+        if (next_use[i] == position) next_use[i] = next_use[first_mention(operands, operand.vreg())];
+        next_[operand.vreg()] = position;
+        if (operand.has(Operand::fixed)) context_.values[operand.vreg()].hint = operand.reg;
       }
     }
     for (const Operand& phi : function_.phis(block)) keep_in_slot(phi.vreg());
