@@ -18,12 +18,14 @@ using Reg = u8;       // A physical register, by the target's numbering.
 inline constexpr Reg no_reg = 255;
 
 class RegSet {
+  __extension__ using Bits = unsigned __int128;
+
  public:
-  static constexpr u32 capacity = 64;
+  static constexpr u32 capacity = 128;
 
   struct Iterator {
-    u64 bits;
-    constexpr Reg operator*() const { return std::countr_zero(bits); }
+    Bits bits;
+    constexpr Reg operator*() const { return lowest(bits); }
     constexpr void operator++() { bits &= bits - 1; }
     friend constexpr bool operator==(Iterator, Iterator) = default;
   };
@@ -33,36 +35,42 @@ class RegSet {
     for (const Reg reg : regs) add(reg);
   }
   // From `first` to `last`, both included.
-  static constexpr RegSet range(Reg first, Reg last) { return from_bits(low_mask(last + 1) & ~low_mask(first)); }
+  static constexpr RegSet range(Reg first, Reg last) { return from_bits((Bits{2} << last) - (Bits{1} << first)); }
 
-  constexpr bool has(Reg reg) const { return bits_ >> reg & 1; }
-  constexpr bool empty() const { return bits_ == 0; }
-  constexpr u32 size() const { return std::popcount(bits_); }
-  constexpr Reg first() const { return std::countr_zero(bits_); }
-  constexpr void add(Reg reg) { bits_ |= u64{1} << reg; }
-  constexpr void remove(Reg reg) { bits_ &= ~(u64{1} << reg); }
+  constexpr bool has(Reg reg) const { return words_[reg / 64] >> reg % 64 & 1; }
+  constexpr bool empty() const { return bits() == 0; }
+  constexpr u32 size() const { return std::popcount(words_[0]) + std::popcount(words_[1]); }
+  constexpr Reg first() const { return lowest(bits()); }
+  constexpr void add(Reg reg) { words_[reg / 64] |= u64{1} << reg % 64; }
+  constexpr void remove(Reg reg) { words_[reg / 64] &= ~(u64{1} << reg % 64); }
   // These two narrow the set, unless that would empty it.
-  constexpr void prefer(RegSet better) { bits_ = bits_ & better.bits_ ? bits_ & better.bits_ : bits_; }
+  constexpr void prefer(RegSet better) { *this = (*this & better).empty() ? *this : *this & better; }
   constexpr void avoid(RegSet worse) { prefer(*this - worse); }
-  constexpr Iterator begin() const { return {bits_}; }
+  constexpr Iterator begin() const { return {bits()}; }
   constexpr Iterator end() const { return {0}; }
 
-  constexpr RegSet operator|(RegSet other) const { return from_bits(bits_ | other.bits_); }
-  constexpr RegSet operator&(RegSet other) const { return from_bits(bits_ & other.bits_); }
-  constexpr RegSet operator-(RegSet other) const { return from_bits(bits_ & ~other.bits_); }
+  constexpr RegSet operator|(RegSet other) const { return from_bits(bits() | other.bits()); }
+  constexpr RegSet operator&(RegSet other) const { return from_bits(bits() & other.bits()); }
+  constexpr RegSet operator-(RegSet other) const { return from_bits(bits() & ~other.bits()); }
   constexpr RegSet& operator|=(RegSet other) { return *this = *this | other; }
   constexpr RegSet& operator&=(RegSet other) { return *this = *this & other; }
   constexpr RegSet& operator-=(RegSet other) { return *this = *this - other; }
   friend constexpr bool operator==(RegSet, RegSet) = default;
 
  private:
-  static constexpr RegSet from_bits(u64 bits) {
+  static constexpr RegSet from_bits(Bits bits) {
     RegSet set;
-    set.bits_ = bits;
+    set.words_[0] = static_cast<u64>(bits);
+    set.words_[1] = static_cast<u64>(bits >> 64);
     return set;
   }
+  static constexpr Reg lowest(Bits bits) {
+    const auto low = static_cast<u64>(bits);
+    return low ? std::countr_zero(low) : 64 + std::countr_zero(static_cast<u64>(bits >> 64));
+  }
+  constexpr Bits bits() const { return Bits{words_[1]} << 64 | words_[0]; }
 
-  u64 bits_ = 0;
+  u64 words_[2] = {};  // Not one Bits, which would need more alignment than the arena gives.
 };
 
 enum class OperandKind : u8 {
