@@ -33,6 +33,13 @@ struct Machine {
   std::string_view thread_offset_suffix;  // Follows the symbol of such a field, in assembly.
   u64 large_section_flag = 0;  // Marks the data that the medium and large code models put out of the code's reach.
   u8 code_fill;                // The byte between functions.
+  std::string_view preamble;   // The directives that assembly starts with.
+  bool has_relative_jump_tables = false;  // Even in code that is not position-independent.
+  // If not empty, a function's symbol names a descriptor in this section: three words, which hold the address of the
+  // code, the base of the module's data, and zero.
+  std::string_view descriptor_section;
+  u32 data_base_relocation = 0;  // Makes that second word.
+  std::string_view data_base_expression;
 
   // Call-frame information, with DWARF's register numbers.
   u32 unwind_section_type;

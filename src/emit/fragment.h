@@ -33,6 +33,7 @@ struct Row {
 struct Fragment {
   ir::GlobalId function;
   u8 align_log2 = 0;
+  u8 symbol_flags = 0;  // The target's own bits of ELF's st_other.
   Position end = 0;
   Chunk code;  // In assembly: the text between the function's label and its `.size`, and no fixups.
   Span<const std::string_view> externals;

@@ -67,10 +67,12 @@ struct SymbolEntry {
   u64 size = 0;
   SectionId section;  // None if it is undefined or common.
   SymbolId same_as;   // In assembly, for an alias: what it is defined by.
+  SymbolId code;      // For a function's descriptor: where the code is.
   SymbolType type = SymbolType::none;
   Binding binding = Binding::local;
   ir::Visibility visibility = ir::Visibility::normal;
   u8 align_log2 = 0;
+  u8 target_flags = 0;  // Of st_other.
   bool is_private = false;
   bool is_common = false;
   bool is_referenced = false;  // An undefined or private symbol is written only if it is.
@@ -96,6 +98,12 @@ class Object {
   SymbolId symbol(std::string_view name);
   SymbolId add_symbol(const SymbolEntry& entry);
   static SymbolId symbol_of(ir::GlobalId global) { return SymbolId(global.index); }
+
+  // The symbol that spans a function's code.
+  SymbolId code_of(ir::GlobalId function) const {
+    const SymbolId code = symbols[function.index].code;
+    return code ? code : symbol_of(function);
+  }
 
   // Makes room at the end of a section, and returns its offset.
   u64 reserve(SectionId section, u64 size, u64 alignment);

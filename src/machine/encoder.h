@@ -42,4 +42,14 @@ class Encoder {
   virtual void pad(Span<u8> out) const = 0;
 };
 
+// What an ABI puts before a function's first block, such as the code that finds the module's data.
+class EntryCode {
+ public:
+  virtual ~EntryCode() = default;
+
+  // Returns the bits that it adds to the st_other of the function's symbol.
+  virtual u8 encode(const Function& function, Vec<u8>& bytes, Vec<Fixup>& fixups) const = 0;
+  virtual void print(const Function& function, std::string& out) const = 0;
+};
+
 }  // namespace lathe::machine

@@ -76,6 +76,8 @@ struct Frame {
 // One step of the DWARF call-frame information. Registers are the target's Regs.
 struct UnwindStep {
   enum class Kind : u8 { define_cfa, cfa_offset, cfa_register, saved_at, restored, remember_state, restore_state };
+  // Stands for a link register, which need not have a number of its own.
+  static constexpr Reg return_address = no_reg - 1;
 
   Kind kind;
   Reg reg = no_reg;

@@ -65,6 +65,7 @@ class FrameLowering {
 };
 
 class Encoder;
+class EntryCode;
 
 struct Target {
   const RegisterInfo& registers;
@@ -77,6 +78,7 @@ struct Target {
   u8 function_align_log2;
   u8 loop_align_log2;
   u8 largest_index_shift;  // In an addressing mode.
+  const EntryCode* entry_code = nullptr;
 };
 
 }  // namespace lathe::machine

@@ -251,7 +251,9 @@ class Writer {
     if (inst.opcode != generic::unwind) internal_error(function_.info(inst).name, " has no encoding");
     if (!has_frame_description_) return;
     const UnwindStep& step = function_.unwind_steps[function_.operands(inst)[0].value];
-    const u16 reg = step.reg == no_reg ? 0 : function_.target.registers.dwarf_numbers[step.reg];
+    const u16 reg = step.reg == no_reg                       ? 0
+                    : step.reg == UnwindStep::return_address ? format_.machine.return_address
+                                                             : function_.target.registers.dwarf_numbers[step.reg];
     static_assert(u8(UnwindStep::Kind::restore_state) == u8(emit::FrameRule::Kind::restore_state));
     code_.add_rule({static_cast<emit::FrameRule::Kind>(step.kind), reg, 0, step.offset});
   }
