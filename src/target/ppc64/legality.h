@@ -1,0 +1,24 @@
+// The types and operations that PPC64's selector takes.
+#pragma once
+
+#include "legalize/legality.h"
+#include "target/ppc64/subtarget.h"
+
+namespace lathe::ppc64 {
+
+class Legality final : public legalize::Legality {
+ public:
+  explicit Legality(const Subtarget& subtarget);
+
+  bool can_return(const ir::Signature& signature) const override;  // In calling_convention.cpp.
+
+  const Subtarget subtarget;
+
+ private:
+  bool has_vector_type(ir::Type type) const override;
+  bool has_vector_operation(const ir::Function& function, const ir::Inst& inst) const override;
+  void allow_integers();
+  void allow_floats();
+};
+
+}  // namespace lathe::ppc64

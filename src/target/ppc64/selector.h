@@ -1,0 +1,153 @@
+// Instruction selection for PPC64: the context that its rules and lowering functions share, and their entry points.
+//
+// An integer narrower than 64 bits has undefined bits above it. An i1 lives in a bit of the condition register. An f32
+// lives in a floating-point register in double format. The "flags" are cr0 and the carry.
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "machine/selector.h"
+#include "machine/target.h"
+#include "target/ppc64/opcodes.h"
+#include "target/ppc64/registers.h"
+#include "target/ppc64/subtarget.h"
+
+namespace lathe::ppc64 {
+
+using ir::Value;
+using machine::Operand;
+using machine::VReg;
+
+struct CallState;  // What the lowering of the entry, calls and returns keeps for one function.
+
+// Holds when a bit of the condition register, be it one of cr0's or an i1's, has the value `is_set`.
+struct Condition {
+  Operand bit;
+  bool is_set = true;
+
+  Condition operator!() const { return {bit, !is_set}; }
+};
+
+// A D-form address. The base is a register or a slot; the displacement is an immediate or a symbol with its modifier.
+// The address of a slot itself is `ADDI d, slot, immediate`. Frame lowering deals with a slot that is out of reach.
+struct Address {
+  Operand base;
+  Operand displacement = Operand::immediate(0);
+
+  std::array<Operand, 2> operands() const { return {base, displacement}; }
+};
+
+// An X-form address: two registers. The first is `Operand::physical(r0)`, which reads as zero, if one is enough.
+struct IndexedAddress {
+  Operand base;
+  Operand index;
+
+  std::array<Operand, 2> operands() const { return {base, index}; }
+};
+
+class Selector final : public machine::Selector {
+ public:
+  Selector(machine::Function& function, const Subtarget& subtarget);
+
+  bool has(Feature feature) const { return subtarget.has(feature); }
+  bool is_big_endian() const { return subtarget.is_big_endian; }
+  Abi abi() const { return subtarget.abi; }
+  bool is_optimizing() const { return function.options.optimize; }
+  bool is_pic() const { return function.options.relocation_model == emit::RelocationModel::pic; }
+
+  machine::RegClass class_of(ir::Type type) const override;
+  void jump(ir::BlockId target) override;
+  void jump_if(Condition condition, ir::BlockId target);
+  // 16 aligned bytes, through which one IR instruction's code may move a value between register files.
+  Operand scratch_slot();
+
+  const Subtarget subtarget;
+  CallState* call_state = nullptr;
+  IdVec<Value, u8> phi_extensions;  // What is known of each phi's upper bits. Worked out when first asked.
+
+ private:
+  void select(Value value) override;
+  void select_entry() override;
+  VReg materialize(Value leaf) override;
+  void jump_indirect(VReg address) override;
+  void jump_if_label(VReg address, u32 label, ir::BlockId target) override;
+
+  ir::SlotId scratch_slot_;
+};
+
+class InstructionSelector final : public machine::InstructionSelector {
+ public:
+  explicit InstructionSelector(const Subtarget& subtarget) : subtarget_(subtarget) {}
+  void select(machine::Function& function) const override;
+
+ private:
+  Subtarget subtarget_;
+};
+
+// Addresses: select_address.cpp. All may emit code, which leaves the flags alone.
+
+// `pointer + offset`, with a displacement that is a multiple of `multiple`: 4 for LD, STD and LWA.
+Address address(Selector& s, Value pointer, i32 offset = 0, u32 multiple = 1);
+IndexedAddress indexed_address(Selector& s, Value pointer);
+// The address of a pool constant, jump table, label, global or library symbol, by way of the TOC.
+VReg symbol_register(Selector& s, Operand symbol);
+VReg pool_register(Selector& s, Span<const u8> bytes, u32 alignment);
+// Whether a global or library symbol is known to be in the same executable or shared object as this code.
+bool binds_locally(const Selector& s, Operand symbol);
+// The symbol that a direct call names, with no modifier. Nothing if the call must go through a register.
+std::optional<Operand> direct_callee(const Selector& s, Value callee);
+// These two take any scalar type. An integer is loaded with zeros above it.
+void emit_load(Selector& s, ir::Type type, VReg result, Address from);
+void emit_store(Selector& s, ir::Type type, VReg value, Address to);
+
+// Operands: select_operand.cpp.
+
+std::optional<i32> imm(const Selector& s, Value value);  // An integer constant that fits in 16 bits, sign-extended.
+VReg constant(Selector& s, u64 bits);                    // In a general register.
+// Any integer or pointer, an i1 included, in a general register and extended to 64 bits. May write the flags.
+// Arguments and results of calls that are marked `signext` or `zeroext` are taken to be so extended already.
+VReg zero_extended(Selector& s, Value value);
+VReg sign_extended(Selector& s, Value value);
+// Defines an i1's register as the lowest bit of a general register. Writes the flags.
+void define_low_bit(Selector& s, VReg result, VReg number);
+
+// Moves between register files: select_float.cpp. `type` is f32 or f64; an f32's bits are the low word.
+
+VReg float_to_bits(Selector& s, ir::Type type, VReg number);
+VReg bits_to_float(Selector& s, ir::Type type, VReg bits);
+
+// Comparisons: select_compare.cpp.
+
+// Gives a condition that holds when the i1 is true. It may be in cr0, so emit its reader next.
+Condition set_flags(Selector& s, Value condition);
+// Selects a `select` with a scalar condition as a branch, which suits any type.
+void select_by_branch(Selector& s, Value select);
+
+// The calling convention, the stack and threads. Each selects one instruction.
+
+void begin_function(Selector& s);           // Before anything is selected.
+void lower_entry(Selector& s);              // After everything else, so it knows which arguments are demanded.
+void finish_function(Selector& s);          // Sets `frame.reserved`.
+void lower_call(Selector& s, Value value);  // call, invoke
+void lower_return(Selector& s, Value value);
+void lower_exception(Selector& s, Value value);  // landing_pad, eh_type_id
+void lower_variadic(Selector& s, Value value);   // va_start, va_copy, va_arg
+// dynamic_alloca, stack_save, stack_restore, frame_address, return_address, return_address_slot, builtin_setjmp,
+// builtin_longjmp
+void lower_stack_operation(Selector& s, Value value);
+void lower_thread_local(Selector& s, Value value);  // tls_address, thread_pointer, stack_guard
+// atomic_rmw, cmpxchg, cmpxchg_pair, fence, and a load or store whose ordering is stronger than monotonic
+void lower_atomic(Selector& s, Value value);
+
+// Vectors.
+
+// What gives a vector or takes one first, but for phis, freeze and the operations above.
+void select_vector(Selector& s, Value value);
+VReg materialize_vector(Selector& s, Value leaf);  // A vector_constant or zero_aggregate.
+void select_intrinsic(Selector& s, Value value);   // intrinsic, pure_intrinsic
+
+// inline_asm and asm_br. The second ends with its own jump to `successor(0)`.
+void lower_inline_asm(Selector& s, Value value);
+
+}  // namespace lathe::ppc64
