@@ -14,6 +14,8 @@
 namespace lathe::emit {
 namespace {
 
+constexpr std::string_view directives[] = {".byte", ".short", ".long", ".quad"};  // By the logarithm of the size.
+
 std::string_view type_name(SymbolType type) {
   switch (type) {
     case SymbolType::function: return "function";
@@ -47,7 +49,7 @@ class AssemblyWriter {
   void write() {
     out_ += "\t.file\t";
     append_string(out_, module_.source_name);
-    out_ += "\n\t.text\n";
+    append(out_, '\n', object_.format.machine.preamble, "\t.text\n");
     if (!module_.assembly.empty()) append(out_, module_.assembly, '\n');
     for (const ir::GlobalId id : module_.global_ids()) write_second_name(id);
     sort_labels();
@@ -204,15 +206,20 @@ class AssemblyWriter {
   void write_function(const Piece& piece) {
     const SymbolId id = Object::symbol_of(piece.function);
     if (piece.offset != 0) out_ += '\n';
-    write_alignment(object_[id].align_log2);
-    write_label(id);
+    const SymbolId code = object_.code_of(piece.function);
+    write_alignment(object_[code].align_log2);
+    if (code == id) write_label(id);
     // A second name is a `.weakref`, which has no value in an expression.
-    const bool needs_start = !object_[id].is_private && !is_plain_name(object_[id].name);
-    if (needs_start) append(out_, ".LF", id.index, ":\n");
+    const bool needs_start = code != id || (!object_[id].is_private && !is_plain_name(object_[id].name));
+    constexpr Symbol start{SymbolKind::code, 0};
+    if (needs_start) {
+      append_label(out_, piece.function, start);
+      out_ += ":\n";
+    }
     out_.append(reinterpret_cast<const char*>(piece.bytes.data()), piece.bytes.size());
     start_directive(".size", id);
     out_ += ", .-";
-    needs_start ? append(out_, ".LF", id.index) : write_reference(id);
+    needs_start ? append_label(out_, piece.function, start) : write_reference(id);
     out_ += '\n';
     flush_if_full();
   }
@@ -222,7 +229,7 @@ class AssemblyWriter {
     for (const Fixup& fixup : piece.fixups) {
       write_up_to(piece.offset + fixup.offset, piece);
       write_labels_here();
-      write_field(fixup, piece);
+      fixup.symbol.kind == SymbolKind::data_base ? write_data_base() : write_field(fixup, piece);
     }
     write_up_to(piece.offset + piece.bytes.size(), piece);
   }
@@ -278,8 +285,14 @@ class AssemblyWriter {
     append_label(out_, function, symbol);
   }
 
+  void write_data_base() {
+    const Machine& machine = object_.format.machine;
+    append(out_, '\t', directives[floor_log2(machine.pointer_size)], '\t', machine.data_base, machine.data_base_suffix,
+           '\n');
+    cursor_ += machine.pointer_size;
+  }
+
   void write_field(const Fixup& fixup, const Piece& piece) {
-    constexpr std::string_view directives[] = {".byte", ".short", ".long", ".quad"};
     const Field kind = field_kind(fixup.type);
     append(out_, '\t', directives[fixup.type - kind], '\t');
     write_target(fixup.symbol, piece.function);

@@ -310,14 +310,19 @@ class ElfWriter {
     return mapped;
   }
 
+  u32 symbol_index(Symbol symbol) const {
+    if (symbol.kind == SymbolKind::data_base) return 0;
+    const u32 index = symbol.kind == SymbolKind::section ? sections_[SectionId(symbol.index)].symbol
+                                                         : symbols_[SymbolId(symbol.index)].index;
+    assert(index != 0);
+    return index;
+  }
+
   void write_relocations(const Section& section) {
     if (!section.fixup_count) return;
     for (const Piece* piece = section.first; piece; piece = piece->next) {
       for (const Fixup& fixup : piece->fixups) {
-        const u32 target = fixup.symbol.index;
-        const Word symbol = fixup.symbol.kind == SymbolKind::section ? sections_[SectionId(target)].symbol
-                                                                     : symbols_[SymbolId(target)].index;
-        assert(symbol != 0);
+        const Word symbol = symbol_index(fixup.symbol);
         const Word info = symbol << (is_64_bit ? 32 : 8) | relocation_type(fixup.type);
         out_.integers(Word(piece->offset + fixup.offset), info, Word(fixup.addend));
       }
@@ -340,7 +345,7 @@ class ElfWriter {
     const SymbolEntry& symbol = object_[id];
     return {.name = symbols_[id].name,
             .info = static_cast<u8>(static_cast<u8>(symbol.binding) << 4 | static_cast<u8>(symbol.type)),
-            .other = elf_visibility[static_cast<u8>(symbol.visibility)],
+            .other = static_cast<u8>(elf_visibility[static_cast<u8>(symbol.visibility)] | symbol.target_flags),
             .section = symbol.section ? sections_[symbol.section].index : 0,
             .special_section = static_cast<u16>(symbol.is_common ? u32{common_index} : 0),
             .value = symbol.is_common ? u64{1} << symbol.align_log2 : symbol.offset,

@@ -34,12 +34,15 @@ struct Machine {
   u64 large_section_flag = 0;  // Marks the data that the medium and large code models put out of the code's reach.
   u8 code_fill;                // The byte between functions.
   std::string_view preamble;   // The directives that assembly starts with.
-  bool has_relative_jump_tables = false;  // Even in code that is not position-independent.
+  bool is_always_position_independent = false;  // In its jump tables, and in where it puts addresses.
+  bool needs_alias_symbols = false;             // No relocation of code may name a section in place of a local alias.
+  i32 thread_offset_bias = 0;                   // What the relocation of such a field takes off the offset.
+  std::string_view data_base;                   // The symbol from which code finds the module's data.
   // If not empty, a function's symbol names a descriptor in this section: three words, which hold the address of the
-  // code, the base of the module's data, and zero.
+  // code, the data base, and zero.
   std::string_view descriptor_section;
-  u32 data_base_relocation = 0;  // Makes that second word.
-  std::string_view data_base_expression;
+  u32 data_base_relocation = 0;  // Makes that second word, and takes no symbol.
+  std::string_view data_base_suffix;
 
   // Call-frame information, with DWARF's register numbers.
   u32 unwind_section_type;
@@ -57,6 +60,10 @@ struct Format {
   bool data_sections = false;
   RelocationModel relocation_model = RelocationModel::static_;
   CodeModel code_model = CodeModel::small;
+
+  bool is_position_independent() const {
+    return relocation_model == RelocationModel::pic || machine.is_always_position_independent;
+  }
 };
 
 }  // namespace lathe::emit

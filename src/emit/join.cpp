@@ -64,11 +64,32 @@ class Joiner {
     SymbolEntry& symbol = define(id, section, fragment.code.bytes.size(), u64{1} << fragment.align_log2);
     symbol.type = SymbolType::function;
     symbol.size = fragment.end;
+    symbol.target_flags = fragment.symbol_flags;
     object_.add_piece(section, {nullptr, symbol.offset, fragment.code.bytes, fragment.code.fixups, id});
     for (const LabelDefinition& label : fragment.labels) {
       symbol_of(label.global).section = section;
       symbol_of(label.global).offset = symbol.offset + label.position;
     }
+    if (!format_.machine.descriptor_section.empty()) move_to_descriptor(id);
+  }
+
+  // All descriptors share a section that is in no group. The linker drops those whose code it has dropped.
+  void move_to_descriptor(GlobalId id) {
+    const Machine& machine = format_.machine;
+    const u32 word = machine.pointer_size;
+    const SymbolId code = add_label(id, {SymbolKind::code, 0}, symbol_of(id).section, symbol_of(id).offset);
+    object_[code].align_log2 = symbol_of(id).align_log2;
+    symbol_of(id).code = code;
+
+    Data descriptor(object_.arena, format_);
+    descriptor.address(numbered(code));
+    descriptor.fixups.push_back({word, machine.data_base_relocation, {SymbolKind::data_base, 0}, 0});
+    descriptor.bytes.resize(3 * word, 0);
+    if (!descriptors_)
+      descriptors_ =
+          object_.section({machine.descriptor_section, progbits, section_flag::allocate | section_flag::write});
+    define(id, descriptors_, descriptor.size(), word);
+    object_.add_piece(descriptors_, {nullptr, symbol_of(id).offset, descriptor.bytes, descriptor.fixups});
   }
 
   void place_variable(GlobalId id) {
@@ -134,6 +155,7 @@ class Joiner {
       symbol.section = target.section;
       symbol.type = global.kind == GlobalKind::ifunc ? SymbolType::ifunc : target.type;
       symbol.size = global.value_type.is_void() ? (global.target_offset ? 0 : target.size) : global.size;
+      if (global.target_offset == 0) symbol.target_flags = target.target_flags;
       symbol.offset = global.target_offset + (format_.is_assembly ? 0 : target.offset);
       if (format_.is_assembly) symbol.same_as = Object::symbol_of(global.target);
     }
@@ -202,7 +224,7 @@ class Joiner {
   }
 
   SymbolId add_jump_table(GlobalId function, u32 index, SectionId section, Span<const Position> targets) {
-    const bool is_relative = format_.relocation_model == RelocationModel::pic;
+    const bool is_relative = format_.is_position_independent();
     const u32 entry_size = is_relative ? 4 : format_.machine.pointer_size;
     Data table(object_.arena, format_);
     table.bytes.reserve(targets.size() * entry_size);
@@ -224,11 +246,24 @@ class Joiner {
     return cell = add_label({}, {SymbolKind::indirect, global.index}, section, offset);
   }
 
+  void use_local_alias(Fixup& fixup) {
+    if (!format_.machine.needs_alias_symbols) return object_.bypass_symbol(fixup);
+    SymbolId& alias = local_aliases_[fixup.symbol.index];
+    if (!alias) {
+      SymbolEntry entry = object_.symbols[fixup.symbol.index];
+      entry.binding = Binding::local;
+      entry.is_private = true;
+      alias = object_.add_symbol(entry);
+    }
+    fixup.symbol = numbered(alias);
+  }
+
   // Replaces the symbols that only a function's own numbering explains.
   void renumber(Fixup& fixup, const Fragment& fragment) {
     const u32 index = fixup.symbol.index;
     switch (fixup.symbol.kind) {
       case SymbolKind::external: fixup.symbol = numbered(object_.symbol(fragment.externals[index])); break;
+      case SymbolKind::data_base: fixup.symbol = numbered(object_.symbol(format_.machine.data_base)); break;
       case SymbolKind::constant: fixup.symbol = numbered(constant_symbols_[index]); break;
       case SymbolKind::jump_table: fixup.symbol = numbered(table_symbols_[index]); break;
       case SymbolKind::indirect: fixup.symbol = numbered(indirect_cell(GlobalId(index))); break;
@@ -259,7 +294,7 @@ class Joiner {
       if (fixup.symbol.kind != SymbolKind::global) {
         renumber(fixup, fragment);
       } else if (has_local_alias(module_, format_, module_[GlobalId(fixup.symbol.index)])) {
-        object_.bypass_symbol(fixup);
+        use_local_alias(fixup);
       }
       object_.resolve(fixup, id);
     }
@@ -292,9 +327,11 @@ class Joiner {
   Placement placement_{object_};
   Vec<GlobalId> chain_{object_.arena};
   std::unordered_map<std::string_view, SymbolId> constants_;
-  std::unordered_map<u32, SymbolId> cells_;      // By the global whose address they hold.
-  std::unordered_map<u32, u64> common_entries_;  // Offsets in .eh_frame, by personality.
+  std::unordered_map<u32, SymbolId> cells_;          // By the global whose address they hold.
+  std::unordered_map<u32, u64> common_entries_;      // Offsets in .eh_frame, by personality.
+  std::unordered_map<u32, SymbolId> local_aliases_;  // By global.
   SectionId frames_;
+  SectionId descriptors_;
 
   // Of the current function.
   Vec<SymbolId> constant_symbols_{object_.arena};

@@ -72,6 +72,7 @@ void append_label(std::string& out, ir::GlobalId function, Symbol symbol) {
     case SymbolKind::jump_table: return append_own(".LJTI");
     case SymbolKind::block: return append_own(".LBB");
     case SymbolKind::position: return append_own(".LP");
+    case SymbolKind::code: return append(out, ".LF", function.index);
     case SymbolKind::exception_table: return append(out, ".LEX", function.index);
     case SymbolKind::indirect: return append(out, ".LREF", symbol.index);
     case SymbolKind::section: return append(out, ".LS", symbol.index);

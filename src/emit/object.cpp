@@ -123,9 +123,10 @@ u64 Object::append(SectionId section, const Chunk& chunk, u64 alignment, ir::Glo
 
 void Object::resolve(Fixup& fixup, ir::GlobalId function) {
   Symbol& target = fixup.symbol;
+  if (target.kind == SymbolKind::data_base) return;
   if (target.kind == SymbolKind::position) {
     if (format.is_assembly) return;
-    const SymbolEntry& start = (*this)[symbol_of(function)];
+    const SymbolEntry& start = (*this)[code_of(function)];
     fixup.addend += start.offset + target.index;
     target = start_of(start.section);
   } else if (target.kind != SymbolKind::section) {

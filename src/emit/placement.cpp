@@ -46,13 +46,13 @@ bool is_all_zero(const ir::Initializer& initializer) {
          std::ranges::all_of(initializer.bytes, [](const auto& run) { return std::ranges::all_of(run.data, is_zero); });
 }
 
-const Kind& kind_of_variable(const ir::Global& global, RelocationModel model) {
+const Kind& kind_of_variable(const ir::Global& global, const Format& format) {
   const bool needs_no_bytes = global.section.empty() && !global.is_constant && is_all_zero(global.initializer);
   if (global.tls != ir::TlsModel::none) return needs_no_bytes ? thread_zeros : thread_data;
   if (!global.is_constant) return needs_no_bytes ? zeros : data;
   const auto is_absolute = [](const ir::Initializer::Address& address) { return !address.minus; };
   const bool loader_writes =
-      model == RelocationModel::pic && std::ranges::any_of(global.initializer.addresses, is_absolute);
+      format.is_position_independent() && std::ranges::any_of(global.initializer.addresses, is_absolute);
   return loader_writes ? relocated : read_only;
 }
 
@@ -133,7 +133,7 @@ SectionId Placement::for_function(ir::GlobalId id) {
 SectionId Placement::for_variable(ir::GlobalId id) {
   const ir::Global& global = object_.module[id];
   const Format& format = object_.format;
-  const Kind& kind = kind_of_variable(global, format.relocation_model);
+  const Kind& kind = kind_of_variable(global, format);
   if (!global.section.empty()) return choose(named_section(global, kind, format.machine), id, false);
 
   Section shape = kind.shape();
@@ -165,7 +165,7 @@ SectionId Placement::for_constant(u64 size, u64 alignment) {
 }
 
 SectionId Placement::for_table(std::string_view name, ir::GlobalId function) {
-  const Section& code = object_[object_[Object::symbol_of(function)].section];
+  const Section& code = object_[object_[object_.code_of(function)].section];
   if (!code.group && !code.named_after) return object_.section({name, progbits, allocate});
   return object_.add_section({name, progbits, allocate, 0, code.group, Object::symbol_of(function)});
 }

@@ -14,10 +14,12 @@ enum class SymbolKind : u8 {
   label,       // A block whose address is taken: machine::Function::labels.
   // No instruction names these.
   position,         // A Position in the function's code.
+  code,             // The start of the function's code, if its own symbol names a descriptor.
   exception_table,  // The function's own.
   indirect,         // A cell that holds the address of a global, which exception tables reach without a relocation.
   section,          // The start of a SectionId.
   numbered,         // A SymbolId.
+  data_base,        // Machine::data_base.
 };
 
 struct Symbol {

@@ -41,6 +41,7 @@ class ByteCode {
   void mark_block(BlockId) {}
   void add(Span<const Inst> code) { encoder_.encode(function_, code, bytes_, fixups_); }
   void add_branch(const Inst& branch, BlockId target) { relaxer_.add_branch(branch, target, bytes_.size()); }
+  u8 add_entry_code(const EntryCode& entry) { return entry.encode(function_, bytes_, fixups_); }
   void start_frame(bool) {}
   void add_rule(emit::FrameRule rule) {
     rule.position = mark();
@@ -102,6 +103,10 @@ class TextCode final : private SymbolNames {
     for (const Inst& inst : code) function_.target.encoder.print(function_, inst, *this, text_);
   }
   void add_branch(const Inst& branch, BlockId) { add({&branch, 1}); }
+  u8 add_entry_code(const EntryCode& entry) {
+    entry.print(function_, text_);
+    return 0;
+  }
   void start_frame(bool has_exception_table) {
     emit::print_frame_start(text_, id_, has_exception_table ? module_[id_].personality : ir::GlobalId());
   }
@@ -167,6 +172,7 @@ class Writer {
 
     if (has_frame_description_) code_.start_frame(has_landing_pads_);
     if (has_locations_) rows_.push_back({0, {}});
+    if (const EntryCode* entry = function_.target.entry_code) fragment.symbol_flags = code_.add_entry_code(*entry);
     for (const BlockId block : function_.order) write_block(block);
     const Mark end = code_.mark();
     if (has_open_calls_) sites_.push_back({end_of_last_site(), end});

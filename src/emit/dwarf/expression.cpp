@@ -72,7 +72,7 @@ void LocationWriter::add(const ir::Module& module, ir::GlobalId global, Expressi
   if (global && module[global].tls != ir::TlsModel::none) {
     const u32 size = out_.format.machine.pointer_size;
     out_.byte(size == 8 ? DW_OP_const8u : DW_OP_const4u);
-    out_.field(thread_offset, size, symbol);
+    out_.field(thread_offset, size, symbol, out_.format.machine.thread_offset_bias);
     out_.byte(DW_OP_form_tls_address);
   } else if (global) {
     out_.byte(DW_OP_addr);
