@@ -6,17 +6,19 @@
 FILE is LLVM IR, C or C++, and defines `main`. Lathe compiles it at -O0 and -O2, to an object and to assembly, with
 its verifiers on. C and C++ go through clang at the same level first. Each FLAG goes to both Lathe and llc, except
 that --clang=FLAG goes to clang and --link=FLAG to the linker. Code is position-independent by default.
+With --target=ppc64 or --target=ppc64le, the program is compiled for that and runs under qemu.
 """
 
 import shlex
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 TIME_LIMIT = 120
 CLANG_FOR_SUFFIX = {".c": ["clang"], ".cpp": ["clang++", "-std=c++20"]}
+TRIPLE_FOR_TARGET = {"ppc64": "powerpc64-linux-gnu", "ppc64le": "powerpc64le-linux-gnu"}
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,17 @@ class Flags:
     back_end: list[str]
     clang: list[str]
     link: list[str]
+    linker: str = "gcc"
+    emulator: list[str] = field(default_factory=list)
+
+    def choose_target(self, target: str) -> None:
+        if target not in TRIPLE_FOR_TARGET:
+            sys.exit(f"there is no target '{target}'; there are: {' '.join(TRIPLE_FOR_TARGET)}")
+        triple = TRIPLE_FOR_TARGET[target]
+        self.back_end.append(f"-mtriple={triple}")
+        self.clang.append(f"--target={triple}")
+        self.linker = f"{triple}-gcc"
+        self.emulator = [f"qemu-{target}", "-L", f"/usr/{triple}"]
 
 
 def parse_flags(arguments: list[str]) -> Flags:
@@ -40,6 +53,8 @@ def parse_flags(arguments: list[str]) -> Flags:
             flags.clang.append(value)
         elif name == "--link":
             flags.link.append(value)
+        elif name == "--target":
+            flags.choose_target(value)
         else:
             flags.back_end.append(argument)
     if not any("relocation-model" in flag for flag in flags.back_end):
@@ -66,8 +81,10 @@ def to_ir(source: Path, level: str, flags: Flags, folder: Path) -> Path:
 
 def link_and_run(compiled: Path, flags: Flags) -> Outcome:
     program = compiled.with_name("program")
-    check("g++", compiled, "-Wl,--as-needed", "-latomic", *flags.link, "-o", program)
-    result = subprocess.run([program], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, timeout=TIME_LIMIT)
+    libraries = ["-Wl,--as-needed", "-latomic", *flags.link, "-lstdc++", "-lm"]
+    check(flags.linker, compiled, "-shared-libgcc", *libraries, "-o", program)
+    command = [*flags.emulator, str(program)]
+    result = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, timeout=TIME_LIMIT)
     return Outcome(result.returncode, result.stdout)
 
 

@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Runs the unit tests and the file tests of a build, and ends with one line of totals.
 
-    run_tests.py BUILD
+    run_tests.py [--all] BUILD
 
+Without --all, the file tests of the targets that need an emulator are left out.
 If the environment variable CI is set, a skipped test fails the run.
 """
 
@@ -28,8 +29,10 @@ def run_unit_tests(build: Path, report: Path) -> Counter[str]:
     return outcomes | Counter(failed=int(status != 0))
 
 
-def run_file_tests(build: Path, report: Path) -> Counter[str]:
+def run_file_tests(build: Path, report: Path, for_all_targets: bool) -> Counter[str]:
     options = ["--succinct", "--verbose", "--show-unsupported", "--no-progress-bar"]
+    if not for_all_targets:
+        options += ["--param", "native_only"]
     status = subprocess.run(["lit-22", *options, "--output", str(report), str(build / "tests")]).returncode
     if not report.exists():
         return Counter(failed=1)
@@ -39,11 +42,13 @@ def run_file_tests(build: Path, report: Path) -> Counter[str]:
 
 
 def main() -> int:
-    if len(sys.argv) != 2:
+    for_all_targets = sys.argv[1:2] == ["--all"]
+    if len(sys.argv) != 2 + for_all_targets:
         sys.exit(__doc__)
-    build = Path(sys.argv[1]).resolve()
+    build = Path(sys.argv[-1]).resolve()
     with tempfile.TemporaryDirectory() as folder:
-        totals = run_unit_tests(build, Path(folder, "units.json")) + run_file_tests(build, Path(folder, "files.json"))
+        totals = run_unit_tests(build, Path(folder, "units.json"))
+        totals += run_file_tests(build, Path(folder, "files.json"), for_all_targets)
     print(f"{totals['passed']} passed, {totals['failed']} failed, {totals['skipped']} skipped")
     return 1 if totals["failed"] or (totals["skipped"] and os.environ.get("CI")) else 0
 
