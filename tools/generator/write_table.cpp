@@ -129,6 +129,8 @@ std::string byte_value(const std::string& word) { return concat("0x", word.subst
 
 std::string encoding_call(const Row& row, const std::string& word) {
   if (is_byte(word)) return concat(".byte(", byte_value(word), ")");
+  if (const size_t equals = word.find('='); equals != word.npos)
+    return concat('.', word.substr(0, equals), '(', word.substr(equals + 1), ')');
   const size_t open = word.find('(');
   if (open == word.npos) return concat('.', word, "()");
   std::vector<std::string> arguments = split(word.substr(open + 1, word.size() - open - 2), ',');

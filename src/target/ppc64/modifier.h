@@ -1,0 +1,37 @@
+// Which part of a symbol's address an instruction takes: the `detail` of a symbol operand.
+#pragma once
+
+#include "machine/instruction.h"
+
+namespace lathe::ppc64 {
+
+// A `_ha` goes in an ADDIS, and its `_lo` in the ADDI, load or store that follows. The encoder picks the relocation
+// for a DS-form displacement by itself.
+enum Modifier : u8 {
+  plain,   // The target of a branch or call.
+  toc_ha,  // From the TOC pointer to the symbol.
+  toc_lo,
+  got_ha,  // From the TOC pointer to a cell, made by the linker, that holds the symbol's address.
+  got_lo,
+  tprel_ha,  // Local-exec: from the thread pointer.
+  tprel_lo,
+  got_tprel_ha,  // Initial-exec: to a cell that holds that offset.
+  got_tprel_lo,
+  got_tlsgd_ha,  // General-dynamic: to the argument of __tls_get_addr.
+  got_tlsgd_lo,
+  got_tlsld_ha,  // Local-dynamic: the same for the module,
+  got_tlsld_lo,
+  dtprel_ha,  // and from the module's block to the variable.
+  dtprel_lo,
+  // These change no bits. They mark an instruction for the linker, which may rewrite the sequence.
+  tls_marker,    // In ADD_TLS.
+  tlsgd_marker,  // In BL_TLS.
+  tlsld_marker,
+};
+
+constexpr machine::Operand modified(machine::Operand symbol, Modifier modifier) {
+  symbol.detail = modifier;
+  return symbol;
+}
+
+}  // namespace lathe::ppc64
