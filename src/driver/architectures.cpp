@@ -3,12 +3,13 @@
 #include <algorithm>
 
 #include "support/error.h"
+#include "target/ppc64/target.h"
 #include "target/x86_64/target.h"
 
 namespace lathe::driver {
 namespace {
 
-constexpr const machine::Architecture* all[] = {&x86_64::architecture};
+constexpr const machine::Architecture* all[] = {&x86_64::architecture, &ppc64::big_endian, &ppc64::little_endian};
 
 // How a later part of a triple starts, and what it then asks for.
 constexpr std::pair<std::string_view, std::string_view> refused_systems[] = {
@@ -39,7 +40,10 @@ const machine::Architecture& find_architecture(std::string_view triple, std::str
   if (name.empty() || name == "unknown") return *all[0];
   std::string known;
   for (const machine::Architecture* architecture : all) {
-    if (name == architecture->name || std::ranges::count(architecture->triple_names, name)) return *architecture;
+    if (name == architecture->name || std::ranges::count(architecture->triple_names, name)) {
+      if (architecture->check_triple) architecture->check_triple(triple);
+      return *architecture;
+    }
     append(known, known.empty() ? "" : ", ", architecture->name);
   }
   unsupported("the architecture '", name, "'; Lathe has ", known);

@@ -1,0 +1,132 @@
+#include "target/ppc64/target.h"
+
+#include <forward_list>
+
+#include "target/ppc64/branches.h"
+#include "target/ppc64/encoder.h"
+#include "target/ppc64/entry_code.h"
+#include "target/ppc64/frame_lowering.h"
+#include "target/ppc64/legality.h"
+#include "target/ppc64/opcodes.h"
+#include "target/ppc64/registers.h"
+#include "target/ppc64/selector.h"
+
+namespace lathe::ppc64 {
+namespace {
+
+struct Parts {
+  explicit Parts(const Subtarget& subtarget) : subtarget(subtarget) {}
+
+  const Subtarget subtarget;
+  const Legality legality{subtarget};
+  const InstructionSelector selector{subtarget};
+  const BranchInfo branches{};
+  const FrameLowering frames{subtarget};
+  const Encoder encoder{subtarget.is_big_endian};
+  const GlobalEntry global_entry{};
+  const machine::Target target{
+      .registers = register_info,
+      .instructions = instruction_table,
+      .legality = legality,
+      .selector = selector,
+      .branches = branches,
+      .frames = frames,
+      .encoder = encoder,
+      .function_align_log2 = 4,
+      .loop_align_log2 = 4,
+      .largest_index_shift = 0,
+      .entry_code = subtarget.abi == Abi::elf_v2 ? &global_entry : nullptr,
+  };
+};
+
+class TargetCache final : public machine::TargetCache {
+ public:
+  TargetCache(Abi abi, bool is_big_endian) : abi_(abi), is_big_endian_(is_big_endian) {}
+
+  const machine::Target& get(std::string_view cpu, std::string_view list) override {
+    if (cpu.empty() || cpu == "generic") cpu = is_big_endian_ ? "ppc64" : "ppc64le";
+    const Features features = Features::parse(cpu, list);
+    for (const Parts& parts : made_)
+      if (parts.subtarget.features == features) return parts.target;
+    return made_.emplace_front(Subtarget{features, abi_, is_big_endian_}).target;
+  }
+
+ private:
+  Abi abi_;
+  bool is_big_endian_;
+  std::forward_list<Parts> made_;
+};
+
+template <Abi abi, bool is_big_endian>
+std::unique_ptr<machine::TargetCache> make_targets() {
+  return std::make_unique<TargetCache>(abi, is_big_endian);
+}
+
+// The numbers are from the ELFv2 ABI, "Relocation Types" and "DWARF Definition". ELFv1 has the same.
+constexpr emit::Machine elf_machine(Abi abi, bool is_big_endian) {
+  const bool is_v1 = abi == Abi::elf_v1;
+  return {
+      .elf_machine = 21,
+      .elf_flags = is_v1 ? 1U : 2U,
+      .pointer_size = 8,
+      .is_big_endian = is_big_endian,
+      // clang-format off
+      .field_relocations = {0, 3, 1, 38,     // R_PPC64_ADDR16, ADDR32, ADDR64
+                            0, 249, 26, 44,  // R_PPC64_REL16, REL32, REL64
+                            0, 0, 0, 78},    // R_PPC64_DTPREL64
+      // clang-format on
+      .thread_offset_suffix = "@dtprel",
+      .code_fill = 0,  // An illegal instruction.
+      // Each function has its own features, so the assembler is told to take any instruction.
+      .preamble = is_v1 ? "\t.abiversion 1\n\t.machine power10\n" : "\t.abiversion 2\n\t.machine power10\n",
+      .is_always_position_independent = true,
+      .needs_alias_symbols = true,
+      .thread_offset_bias = 0x8000,
+      .data_base = ".TOC.",
+      .descriptor_section = is_v1 ? ".opd" : "",
+      .data_base_relocation = 51,  // R_PPC64_TOC
+      .data_base_suffix = "@tocbase",
+      .unwind_section_type = 1,
+      .code_alignment = 4,
+      .data_alignment = -8,
+      .stack_pointer = 1,
+      .return_address = 65,
+      .call_pushes = 0,
+  };
+}
+
+constexpr emit::Machine big_machine = elf_machine(Abi::elf_v1, true);
+constexpr emit::Machine little_machine = elf_machine(Abi::elf_v2, false);
+
+void refuse_big_endian_v2(std::string_view triple) {
+  for (const std::string_view system : {"-musl", "-freebsd", "-openbsd", "-elfv2"})
+    if (triple.find(system) != triple.npos) unsupported("big-endian ELFv2, for the triple '", triple, "'");
+}
+
+constexpr std::string_view big_names[] = {"powerpc64"};
+constexpr std::string_view little_names[] = {"powerpc64le"};
+constexpr const char* big_assembler[] = {"powerpc64-linux-gnu-as", "-a64", "-mbig"};
+constexpr const char* little_assembler[] = {"powerpc64le-linux-gnu-as", "-a64", "-mlittle"};
+
+}  // namespace
+
+constinit const machine::Architecture big_endian{
+    .name = "ppc64",
+    .triple_names = big_names,
+    .data_layout = "E-m:e-Fi64-i64:64-i128:128-n32:64-S128-v256:256:256-v512:512:512",
+    .machine = big_machine,
+    .make_targets = make_targets<Abi::elf_v1, true>,
+    .assembler = big_assembler,
+    .check_triple = refuse_big_endian_v2,
+};
+
+constinit const machine::Architecture little_endian{
+    .name = "ppc64le",
+    .triple_names = little_names,
+    .data_layout = "e-m:e-Fn32-i64:64-i128:128-n32:64-S128-v256:256:256-v512:512:512",
+    .machine = little_machine,
+    .make_targets = make_targets<Abi::elf_v2, false>,
+    .assembler = little_assembler,
+};
+
+}  // namespace lathe::ppc64

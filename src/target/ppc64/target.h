@@ -1,0 +1,11 @@
+// 64-bit PowerPC under Linux, as the driver sees it.
+#pragma once
+
+#include "machine/architecture.h"
+
+namespace lathe::ppc64 {
+
+extern const machine::Architecture big_endian;     // ELFv1
+extern const machine::Architecture little_endian;  // ELFv2
+
+}  // namespace lathe::ppc64
