@@ -40,10 +40,7 @@ const machine::Architecture& find_architecture(std::string_view triple, std::str
   if (name.empty() || name == "unknown") return *all[0];
   std::string known;
   for (const machine::Architecture* architecture : all) {
-    if (name == architecture->name || std::ranges::count(architecture->triple_names, name)) {
-      if (architecture->check_triple) architecture->check_triple(triple);
-      return *architecture;
-    }
+    if (name == architecture->name || std::ranges::count(architecture->triple_names, name)) return *architecture;
     append(known, known.empty() ? "" : ", ", architecture->name);
   }
   unsupported("the architecture '", name, "'; Lathe has ", known);

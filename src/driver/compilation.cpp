@@ -71,7 +71,9 @@ void Compilation::list_functions() {
 
 void Compilation::choose_targets() {
   architecture_ = &architecture_for(module_.triple);
-  check_runtime(options_.triple.empty() ? module_.triple : options_.triple, module_);
+  const std::string_view triple = options_.triple.empty() ? module_.triple : options_.triple;
+  check_runtime(triple, module_);
+  if (architecture_->check_abi) architecture_->check_abi(triple, module_);
   const ir::DataLayout& layout = module_.types.layout;
   if (module_.pointer_type.store_size() != architecture_->machine.pointer_size ||
       layout.is_big_endian() != architecture_->machine.is_big_endian)

@@ -31,7 +31,8 @@ struct Architecture {
   // The module's own assembly, as the system's assembler must be given it.
   std::string (*module_assembly_text)(std::string_view assembly) = nullptr;
   Span<const char* const> assembler;  // The command that runs the system's assembler.
-  void (*check_triple)(std::string_view triple) = nullptr;  // Refuses the systems that have another ABI.
+  // Refuses a module that is meant for an ABI which the target lacks.
+  void (*check_abi)(std::string_view triple, const ir::Module& module) = nullptr;
 };
 
 }  // namespace lathe::machine

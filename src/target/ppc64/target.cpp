@@ -98,7 +98,10 @@ constexpr emit::Machine elf_machine(Abi abi, bool is_big_endian) {
 constexpr emit::Machine big_machine = elf_machine(Abi::elf_v1, true);
 constexpr emit::Machine little_machine = elf_machine(Abi::elf_v2, false);
 
-void refuse_big_endian_v2(std::string_view triple) {
+void refuse_big_endian_v2(std::string_view triple, const ir::Module& module) {
+  // Function pointers that are aligned as code is cannot be descriptors. It is the only trace of -mabi=elfv2.
+  const std::string_view layout = module.types.layout.description();
+  if (layout.starts_with('E') && layout.find("-Fn32") != layout.npos) unsupported("big-endian ELFv2");
   for (const std::string_view system : {"-musl", "-freebsd", "-openbsd", "-elfv2"})
     if (triple.find(system) != triple.npos) unsupported("big-endian ELFv2, for the triple '", triple, "'");
 }
@@ -117,7 +120,7 @@ constinit const machine::Architecture big_endian{
     .machine = big_machine,
     .make_targets = make_targets<Abi::elf_v1, true>,
     .assembler = big_assembler,
-    .check_triple = refuse_big_endian_v2,
+    .check_abi = refuse_big_endian_v2,
 };
 
 constinit const machine::Architecture little_endian{
