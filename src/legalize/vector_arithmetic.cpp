@@ -26,6 +26,7 @@ bool VectorBuilder::works_in_halves(Type whole) {
 }
 
 bool VectorBuilder::has(Op op, Type result, Type operand, u32 payload) {
+  if (!legality_.has_type(operand)) return false;
   const Value any = build_.undef(operand);
   if (has({op, result, any, any, info(op).operands == 3 ? any.index : payload})) return true;
   return op != Op::convert_low && works_in_halves(operand) && has(op, halved(result), halved(operand), payload);
@@ -181,6 +182,7 @@ Value VectorBuilder::expand_integer_compare(Predicate predicate, Value a, Value 
     case Predicate::ult:
     case Predicate::uge: return compare(swapped(predicate), b, a);
     case Predicate::ule:
+      if (has(Op::lane_compare, whole, whole, static_cast<u32>(Predicate::ugt))) break;
       if (has(Op::umin, whole)) return compare(Predicate::eq, binary(Op::umin, a, b), a);
       if (has(Op::usub_sat, whole)) return compare(Predicate::eq, binary(Op::usub_sat, a, b), zero(whole));
       break;
@@ -198,7 +200,7 @@ Value VectorBuilder::expand_integer_compare(Predicate predicate, Value a, Value 
 // Copies the low or the high word of each double word over the other.
 Value VectorBuilder::spread_words(Value a, u32 which) {
   const Value words = view(reshaped(type(a), 32), a);
-  return generate(type(words), [&](u32 lane) { return LaneSource{words, (lane & ~1U) + which}; });
+  return generate(type(words), [&](u32 lane) { return LaneSource{words, (lane & ~1U) + by_significance(which, 2)}; });
 }
 
 // Compares 64-bit lanes by their words.
@@ -228,10 +230,14 @@ Value VectorBuilder::expand_float_compare(Predicate predicate, Value a, Value b)
   if (predicate == Predicate::f_false) return zero(mask);
   if (predicate == Predicate::f_true) return build_.constant(mask, ~u64{0});
   if (has_predicate(swapped(predicate))) return compare(swapped(predicate), b, a);
-  if (predicate != Predicate::f_one && predicate != Predicate::f_ueq) return {};
+  if (predicate >= Predicate::f_uno) return invert(compare(inverse(predicate), a, b));
+  if (predicate == Predicate::f_ord) {
+    const Value is_number = compare(Predicate::f_oeq, a, a);
+    return a == b ? is_number : binary(Op::bit_and, is_number, compare(Predicate::f_oeq, b, b));
+  }
+  if (predicate != Predicate::f_one) return {};
   const Value less = compare(Predicate::f_olt, a, b);
-  const Value differs = binary(Op::bit_or, less, compare(Predicate::f_olt, b, a));
-  return predicate == Predicate::f_one ? differs : invert(differs);
+  return binary(Op::bit_or, less, compare(Predicate::f_olt, b, a));
 }
 
 Value VectorBuilder::expand_min_max(Op op, Value a, Value b) {

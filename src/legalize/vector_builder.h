@@ -5,7 +5,8 @@
 // shuffles, build_vector, lane access at a constant index and the bitwise operations. For its narrowest registers it
 // must also add and subtract, compare lanes of up to 32 bits for `eq` and `sgt`, and shift lanes of 16 bits or more.
 //
-// Lanes are numbered from the least significant end, so a bitcast means what it does on a little-endian machine.
+// Lanes and bytes are numbered in the order of memory, so which of them is the low part of a wider lane depends on
+// the byte order: see `by_significance`.
 #pragma once
 
 #include <optional>
@@ -39,7 +40,13 @@ class VectorBuilder {
   using Op = ir::Op;
 
   VectorBuilder(ir::Builder& build, const Legality& legality)
-      : build_(build), function_(build.function()), legality_(legality) {}
+      : is_big_endian(build.function().module().types.layout.is_big_endian()),
+        build_(build),
+        function_(build.function()),
+        legality_(legality) {}
+
+  // Of `count` lanes that are read as one number, the one with `rank` less significant ones. It is its own inverse.
+  u32 by_significance(u32 rank, u32 count) const { return is_big_endian ? count - 1 - rank : rank; }
 
   bool has(const ir::Inst& inst) const { return legality_.has_operation(function_, inst); }
   // Whether the target has the operation on lanes like these, in this register or in its halves.
@@ -85,6 +92,8 @@ class VectorBuilder {
   Value select(Value mask, Value a, Value b) { return emit({Op::lane_select, type(a), mask, a, b.index}); }
   Value sign_mask(Value a) { return shift(Op::ashr_all, a, type(a).element_bits() - 1); }
 
+  const bool is_big_endian;
+
  private:
   Type type(Value value) const { return function_.type(value); }
   Value zero(Type type) { return build_.constant(type, 0); }
@@ -98,6 +107,9 @@ class VectorBuilder {
   Value gather_alike(Type type, Span<const LaneSource> sources);
   Value reshape_constant(Type type, Value constant);
   Value run_of_lanes(Value a, Value b, u32 first, u32 count);
+
+  u64 in_each_lane(Type type, u64 bytes) const;
+  u64 bytes_equal_to(Value constant, u8 byte) const;
 
   Value fold_constants(const ir::Inst& inst);
   Value simplify(const ir::Inst& inst);

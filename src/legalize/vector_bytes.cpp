@@ -15,36 +15,40 @@ constexpr u32 max_depth = 5;
 
 u32 lane_size(Type type) { return type.element_bits() / 8; }
 
-// Repeats a set of one lane's bytes in every lane.
-u64 in_each_lane(Type type, u64 bytes) {
-  u64 all = 0;
-  for (u32 lane = 0; lane < type.lanes(); ++lane) all |= (bytes & low_mask(lane_size(type))) << lane * lane_size(type);
-  return all;
-}
-
 u64 bytes_of_lane(Type type, u64 bytes, u32 lane) {
   return bytes >> lane * lane_size(type) & low_mask(lane_size(type));
 }
 
-// The bytes of a constant that hold `byte`. Selection makes undefined lanes what suits it, so they hold nothing.
-u64 bytes_equal_to(const Function& function, Value constant, u8 byte) {
-  if (function.op(constant) != Op::vector_constant) return 0;
-  const u32 size = lane_size(function.type(constant));
-  u64 bytes = 0;
-  u32 at = 0;
-  for (const Value lane : function.operands(constant))
-    for (u32 i = 0; i < size; ++i, ++at)
-      if (function.op(lane) == Op::constant && (function[lane].bits() >> i * 8 & 255) == byte) bytes |= u64{1} << at;
-  return bytes;
+}  // namespace
+
+// Repeats in every lane a set of one lane's bytes, which counts them from the least significant.
+u64 VectorBuilder::in_each_lane(Type type, u64 bytes) const {
+  const u32 size = lane_size(type);
+  u64 one = 0;
+  for (u32 rank = 0; rank < size; ++rank) one |= (bytes >> rank & 1) << by_significance(rank, size);
+  u64 all = 0;
+  for (u32 lane = 0; lane < type.lanes(); ++lane) all |= one << lane * size;
+  return all;
 }
 
-}  // namespace
+// The bytes of a constant that hold `byte`. Selection makes undefined lanes what suits it, so they hold nothing.
+u64 VectorBuilder::bytes_equal_to(Value constant, u8 byte) const {
+  if (function_.op(constant) != Op::vector_constant) return 0;
+  const u32 size = lane_size(type(constant));
+  u64 bytes = 0;
+  u32 at = 0;
+  for (const Value lane : function_.operands(constant))
+    for (u32 i = 0; i < size; ++i, ++at)
+      if (function_.op(lane) == Op::constant && (function_[lane].bits() >> by_significance(i, size) * 8 & 255) == byte)
+        bytes |= u64{1} << at;
+  return bytes;
+}
 
 u64 VectorBuilder::zero_bytes(Value vector, u32 depth) const {
   vector = without_bitcasts(function_, vector);
   const Inst& inst = function_[vector];
   const Type whole = inst.type();
-  if (inst.op() == Op::vector_constant) return bytes_equal_to(function_, vector, 0);
+  if (inst.op() == Op::vector_constant) return bytes_equal_to(vector, 0);
   if (depth == max_depth) return 0;
   auto of_operand = [&](u32 index) { return zero_bytes(inst[index], depth + 1); };
   switch (inst.op()) {
@@ -84,7 +88,7 @@ Value VectorBuilder::keeping_bytes(Value vector, u64 bytes, u32 depth) {
   if (depth == max_depth) return vector;
   if (inst.op() == Op::bit_and) {
     for (const u32 side : {0, 1})
-      if ((bytes_equal_to(function_, inst[side], 255) & bytes) == bytes)
+      if ((bytes_equal_to(inst[side], 255) & bytes) == bytes)
         return view(type(vector), keeping_bytes(inst[1 - side], bytes, depth + 1));
   }
   if (inst.op() != Op::shuffle || type(inst[0]) != whole) return vector;

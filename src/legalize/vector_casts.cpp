@@ -94,8 +94,9 @@ Pieces PieceBuilder::extend(Op op, Pieces vector, Type to, bool is_mask) {
     vector = each_piece(doubled, [&](u32 index) {
       // Taking the lanes past the end too keeps the pattern regular.
       const u32 first = index * piece.lanes();
-      return vectors_.view(
-          piece, vectors_.generate(interleaved, [&](u32 i) { return locate(i % 2 ? above : vector, first + i / 2); }));
+      return vectors_.view(piece, vectors_.generate(interleaved, [&](u32 i) {
+        return locate(vectors_.by_significance(i % 2, 2) ? above : vector, first + i / 2);
+      }));
     });
     if (width * 2 == shift_width) vector = binary(Op::ashr, vector, shift_width - first_width);
   }
@@ -155,8 +156,10 @@ Pieces PieceBuilder::halve_lanes(const Pieces& vector, std::optional<Op> pack) {
     const Value high = first + input.lanes() < to.lanes() ? run(first + input.lanes()) : low;
     if (pack) return vectors_.emit({*pack, piece, low, high});
     const Value halves[] = {vectors_.view(piece, low), vectors_.view(piece, high)};
+    const u32 kept = vectors_.by_significance(0, 2);
     return vectors_.generate(piece, [&](u32 i) {
-      return first + i < to.lanes() ? LaneSource{halves[i / input.lanes()], i % input.lanes() * 2} : LaneSource{};
+      return first + i < to.lanes() ? LaneSource{halves[i / input.lanes()], i % input.lanes() * 2 + kept}
+                                    : LaneSource{};
     });
   });
 }
@@ -189,7 +192,7 @@ PieceBuilder::Attempt PieceBuilder::float_to_integer(Op op, const Pieces& vector
   return truncate(*words, to, op == Op::fptosi ? Fit::as_signed : Fit::as_unsigned);
 }
 
-// Bitcasts. Lane 0 is the least significant.
+// Bitcasts. Lane 0 is the least significant, or on a big-endian target the most.
 
 Pieces PieceBuilder::bitcast(const Pieces& value, Type to) {
   if (value.type == to) return value;
@@ -217,12 +220,14 @@ Pieces PieceBuilder::bitcast(const Pieces& value, Type to) {
   return from_integer(to_integer(value), to);
 }
 
-// Puts each field `stride` bits above the one before. Only the last may have stray bits above it.
+// Joins fields of `stride` bits, given in the order of lanes. Only the most significant may have stray bits above it.
 Value PieceBuilder::join(Values fields, u32 stride, Type to) {
-  Value whole = build_.resize(Op::zext, to, fields[0]);
+  auto ranked = [&](u32 rank) {
+    return build_.resize(Op::zext, to, fields[vectors_.by_significance(rank, fields.size())]);
+  };
+  Value whole = ranked(0);
   for (u32 i = 1; i < fields.size(); ++i)
-    whole =
-        build_.binary(Op::bit_or, whole, build_.binary(Op::shl, build_.resize(Op::zext, to, fields[i]), i * stride));
+    whole = build_.binary(Op::bit_or, whole, build_.binary(Op::shl, ranked(i), i * stride));
   return whole;
 }
 
@@ -239,18 +244,20 @@ Value PieceBuilder::to_integer(const Pieces& value) {
                 lane.bits(), to);
   }
   if (is_mask(value.type)) return mask_to_integer(value);
-  const Type word = legality_.limits.word;
+  const Type word = widest_lane();
   const Type words = reshaped(piece_type(value), word);
-  return join(collect((to.bits() - 1) / word.bits() + 1,
-                      [&](u32 i) {
-                        return vectors_.lane(vectors_.view(words, value.parts[i / words.lanes()]), i % words.lanes());
-                      }),
-              word.bits(), to);
+  const Values fields = collect((to.bits() - 1) / word.bits() + 1, [&](u32 i) {
+    return vectors_.lane(vectors_.view(words, value.parts[i / words.lanes()]), i % words.lanes());
+  });
+  if (!vectors_.is_big_endian) return join(fields, word.bits(), to);
+  // The lanes past the end are the least significant.
+  const Type padded = Type::integer(fields.size() * word.bits());
+  return field(join(fields, word.bits(), padded), padded.bits() - to.bits(), to);
 }
 
 Value PieceBuilder::mask_to_integer(Pieces mask) {
   const Type to = integer_as_wide(mask.type);
-  auto has_signs = [&] { return vectors_.has({Op::lane_signs, types::i32, mask.parts[0]}); };
+  auto has_signs = [&] { return !vectors_.is_big_endian && vectors_.has({Op::lane_signs, types::i32, mask.parts[0]}); };
   while (piece_type(mask).element_bits() > 8 && (mask.parts.size() > 1 || !has_signs()))
     mask.parts = mask_at(mask, piece_type(mask).element_bits() / 2).parts;
   if (!has_signs() && legality_.has_type(halved(piece_type(mask)))) {
@@ -266,16 +273,23 @@ Value PieceBuilder::mask_to_integer(Pieces mask) {
 
 Pieces PieceBuilder::from_integer(Value integer, Type to) {
   const Type piece = layout.piece_type(to);
-  if (!piece.is_vector()) return each_piece(to, [&](u32 i) { return field(integer, i * piece.bits(), piece); });
+  if (!piece.is_vector())
+    return each_piece(
+        to, [&](u32 i) { return field(integer, vectors_.by_significance(i, to.lanes()) * piece.bits(), piece); });
   if (is_mask(to)) return integer_to_mask(integer, to);
-  const Type word = legality_.limits.word;
+  const Type word = widest_lane();
   const Type words = reshaped(piece, word);
+  const u32 count = (to.bits() - 1) / word.bits() + 1;
+  if (const Type padded = Type::integer(count * word.bits()); vectors_.is_big_endian && padded.bits() > to.bits())
+    integer = build_.binary(Op::shl, build_.cast(Op::zext, padded, integer), padded.bits() - to.bits());
   return each_piece(to, [&](u32 index) {
-    return vectors_.view(piece, vectors_.from_lanes(words, collect(words.lanes(), [&](u32 i) {
-                                                      const u32 bit = index * piece.bits() + i * word.bits();
-                                                      return bit < to.bits() ? field(integer, bit, word)
-                                                                             : build_.undef(word);
-                                                    })));
+    return vectors_.view(
+        piece, vectors_.from_lanes(words, collect(words.lanes(), [&](u32 i) {
+                                     const u32 at = index * words.lanes() + i;
+                                     return at < count ? field(integer,
+                                                               vectors_.by_significance(at, count) * word.bits(), word)
+                                                       : build_.undef(word);
+                                   })));
   });
 }
 
@@ -286,9 +300,11 @@ Pieces PieceBuilder::integer_to_mask(Value integer, Type to) {
   const u32 group_count = std::max(2U, (to.lanes() - 1) / lane.bits() + 1);
   const Type groups = Type::vector(lane, group_count);
   const Pieces grouped = from_integer(build_.resize(Op::zext, integer_as_wide(groups), integer), groups);
-  const Pieces spread = generate(wide, [&](u32 i) { return locate(grouped, i / lane.bits()); });
-  const Pieces bits =
-      from_lanes(wide, collect(to.lanes(), [&](u32 i) { return build_.constant(lane, u64{1} << i % lane.bits()); }));
+  auto bit_of = [&](u32 i) { return vectors_.by_significance(i, to.lanes()); };
+  const Pieces spread = generate(
+      wide, [&](u32 i) { return locate(grouped, vectors_.by_significance(bit_of(i) / lane.bits(), group_count)); });
+  const Pieces bits = from_lanes(
+      wide, collect(to.lanes(), [&](u32 i) { return build_.constant(lane, u64{1} << bit_of(i) % lane.bits()); }));
   const Pieces operands[] = {binary(Op::bit_and, spread, bits), bits};
   return lanewise({Op::icmp, to, {}, {}, static_cast<u32>(Predicate::eq)}, operands);
 }

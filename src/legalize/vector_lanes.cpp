@@ -99,7 +99,8 @@ Value VectorBuilder::reshape_constant(Type to, Value constant) {
       const Inst& source = function_[old_lanes[at / old_size]];
       if (source.op() == Op::undef) continue;
       is_defined = true;
-      bits |= (source.bits() >> at % old_size * 8 & 255) << byte * 8;
+      bits |= (source.bits() >> by_significance(at % old_size, old_size) * 8 & 255)
+              << by_significance(byte, new_size) * 8;
     }
     lanes[lane] = is_defined ? build_.constant(to.element(), bits) : build_.undef(to.element());
   }

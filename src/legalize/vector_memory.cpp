@@ -40,7 +40,7 @@ Value PieceBuilder::load_piece(Type type, u32 size, Value address, u64 offset, A
   }
   Value piece = build_.undef(type);
   for (u32 done = 0, step = 0; done < size; done += step) {
-    step = std::min(8U, std::bit_floor(size - done));
+    step = std::min(widest_lane().store_size(), std::bit_floor(size - done));
     const Type chunk = chunk_type(step);
     piece = vectors_.view(reshaped(type, chunk), piece);
     piece = vectors_.insert(piece, load_at(chunk, offset + done), done / step);
@@ -61,7 +61,7 @@ void PieceBuilder::store_piece(Value piece, u32 size, Value address, u64 offset,
     return;
   }
   for (u32 done = 0, step = 0; done < size; done += step) {
-    step = std::min(8U, std::bit_floor(size - done));
+    step = std::min(widest_lane().store_size(), std::bit_floor(size - done));
     store_at(vectors_.lane(vectors_.view(reshaped(type, chunk_type(step)), piece), done / step), offset + done);
   }
 }
@@ -151,7 +151,9 @@ void PieceBuilder::each_enabled_lane(Op op, Type type, const Pieces& address, co
                            : mask;
   Value next = address.parts[0];
   for (u32 index = 0; index < type.lanes(); ++index) {
-    const Value is_enabled = flags.type.is_vector() ? lane(mask, index) : field(flags.parts[0], index, types::i1);
+    const Value is_enabled = flags.type.is_vector()
+                                 ? lane(mask, index)
+                                 : field(flags.parts[0], vectors_.by_significance(index, type.lanes()), types::i1);
     if (function_.is_constant(is_enabled, 0) || function_.op(is_enabled) == Op::undef) continue;
     const Value real = is_scattered    ? lane(address, index)
                        : is_compressed ? next

@@ -13,8 +13,8 @@ namespace {
 
 Op uniform_shift(Op op) { return op == Op::shl ? Op::shl_all : op == Op::lshr ? Op::lshr_all : Op::ashr_all; }
 
-// The low four bytes of every eight.
-constexpr u64 low_words = 0x0f0f0f0f0f0f0f0f;
+// The bytes of a double word's low half.
+constexpr u64 low_word = 0x0f;
 
 }  // namespace
 
@@ -126,7 +126,8 @@ Value VectorBuilder::multiply_bytes(Value a, Value b) {
   return view(bytes, binary(Op::bit_or, even, odd));
 }
 
-// The low or the high halves of the products of 32-bit lanes: first of the even ones, then of the odd ones.
+// The low or the high halves of the products of 32-bit lanes: first of the less significant of each pair, then of
+// the other.
 Value VectorBuilder::multiply_words(Op op, Value a, Value b, u32 half) {
   const Type words = type(a);
   const Type wide = reshaped(words, 64);
@@ -134,22 +135,25 @@ Value VectorBuilder::multiply_words(Op op, Value a, Value b, u32 half) {
     left = view(wide, left);
     return view(words, binary(op, left, view(wide, right)));
   };
-  const Value even = multiply(a, b);
-  const Value odd_factors = spread_words(a, 1);
-  const Value odd = multiply(odd_factors, spread_words(b, 1));
-  return generate(words, [&](u32 lane) { return LaneSource{lane % 2 ? odd : even, (lane & ~1U) + half}; });
+  const Value lower = multiply(a, b);
+  const Value upper_factors = spread_words(a, 1);
+  const Value upper = multiply(upper_factors, spread_words(b, 1));
+  return generate(words, [&](u32 lane) {
+    return LaneSource{by_significance(lane % 2, 2) ? upper : lower, (lane & ~1U) + by_significance(half, 2)};
+  });
 }
 
 Value VectorBuilder::multiply_halves(Op op, Value a, Value b) {
-  const u64 read = low_words & low_mask(type(a).store_size());
+  const u64 read = in_each_lane(type(a), low_word);
   a = keeping_bytes(a, read);
   return binary(op, a, keeping_bytes(b, read));
 }
 
 Value VectorBuilder::multiply_double_words(Value a, Value b) {
   const Type whole = type(a);
-  const u64 low = low_words & low_mask(whole.store_size());
-  auto is_zero = [&](Value vector, u32 half) { return (zero_bytes(vector) >> half * 4 & low) == low; };
+  auto is_zero = [&](Value vector, u32 half) {
+    return !(in_each_lane(whole, low_word << half * 4) & ~zero_bytes(vector));
+  };
   auto high_half = [&](Value vector) {
     const std::optional<u64> bits = splat_constant(function_, vector);
     return bits ? build_.constant(whole, *bits >> 32) : shift(Op::lshr_all, vector, 32);

@@ -114,6 +114,11 @@ class PieceBuilder {
   Pieces as_stored(const Pieces& vector) const {
     return {vector.type.with_element(piece_type(vector).element()), vector.parts};
   }
+  // The widest integer that moves between a register's lane and a scalar.
+  Type widest_lane() const {
+    const Type word = legality_.limits.word;
+    return layout.is_in_registers(Type::vector(word, 2)) ? word : ir::types::i32;
+  }
   LaneSource locate(const Pieces& vector, u32 index) const {
     const u32 count = piece_type(vector).lanes();
     return {vector.parts[index / count], index % count};
