@@ -23,6 +23,24 @@ RARE_LANES = ["i1", "i1", "i3", "i24", "i128", "half"]
 
 
 @dataclass(frozen=True)
+class Target:
+    triple: str
+    linker: str
+    features: list[str]
+    emulator: list[str] = field(default_factory=list)
+
+
+TARGETS = {
+    "x86_64": Target("x86_64-unknown-linux-gnu", "gcc", ["+sse2", "+ssse3", "+sse4.2", "+avx", "+avx2,+fma"]),
+    "ppc64le": Target("powerpc64le-unknown-linux-gnu", "powerpc64le-linux-gnu-gcc", ["+power8-vector"],
+                      ["qemu-ppc64le", "-L", "/usr/powerpc64le-linux-gnu"]),
+    "ppc64": Target("powerpc64-unknown-linux-gnu", "powerpc64-linux-gnu-gcc",
+                    ["+altivec", "-altivec", "+power8-vector,+direct-move"],
+                    ["qemu-ppc64", "-L", "/usr/powerpc64-linux-gnu"]),
+}
+
+
+@dataclass(frozen=True)
 class Vector:
     count: int
     lane: str
@@ -385,10 +403,10 @@ def splat(of: Vector, number: float) -> Value:
     return Value(of, f"splat ({of.lane} {number})")
 
 
-def module(cases: list[str], name: str, other: str) -> str:
+def module(target: Target, cases: list[str], name: str, other: str) -> str:
     table = "".join(f"ptr @SELF_case{number}, " for number in range(len(cases)))
     text = "".join(cases) + f"@SELF_cases = constant [{len(cases) + 1} x ptr] [{table}ptr null]\n"
-    return 'target triple = "x86_64-unknown-linux-gnu"\n' + text.replace("SELF", name).replace("OTHER", other)
+    return f'target triple = "{target.triple}"\n' + text.replace("SELF", name).replace("OTHER", other)
 
 
 def host_has(features: str) -> bool:
@@ -396,9 +414,9 @@ def host_has(features: str) -> bool:
     return all(name.replace(".", "_") in flags for name in re.findall(r"\+([\w.]+)", features))
 
 
-def run(cases: list[str], features: str, lathe: str, folder: Path) -> bool:
+def run(target: Target, cases: list[str], features: str, lathe: str, folder: Path) -> bool:
     def compile_with(command: list[str], name: str, other: str) -> None:
-        (folder / f"{name}.ll").write_text(module(cases, name, other))
+        (folder / f"{name}.ll").write_text(module(target, cases, name, other))
         flags = [f"-mattr={features}", "-filetype=obj", "-relocation-model=pic", f"{name}.ll", "-o", f"{name}.o"]
         subprocess.run(command + flags, cwd=folder, check=True, timeout=TIME_LIMIT)
 
@@ -406,8 +424,9 @@ def run(cases: list[str], features: str, lathe: str, folder: Path) -> bool:
     has_passed = True
     for level in ("-O0", "-O2"):
         compile_with([lathe, level, "-verify-machineinstrs"], "tested", "reference")
-        subprocess.run(["gcc", "driver.o", "tested.o", "reference.o", "-lm", "-o", "run"], cwd=folder, check=True)
-        result = subprocess.run([folder / "run"], capture_output=True, text=True)
+        subprocess.run([target.linker, "driver.o", "tested.o", "reference.o", "-lm", "-o", "run"], cwd=folder,
+                       check=True)
+        result = subprocess.run([*target.emulator, folder / "run"], capture_output=True, text=True)
         if result.returncode != 0:
             has_passed = False
             wrong = result.stdout.split()
@@ -420,20 +439,24 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--cases", type=int, default=300, help="for each set of features")
-    parser.add_argument("--features", nargs="+", default=["+sse2", "+ssse3", "+sse4.2", "+avx", "+avx2,+fma"])
+    parser.add_argument("--target", choices=TARGETS, default="x86_64")
+    parser.add_argument("--features", nargs="+", help="each set is a value for -mattr")
     parser.add_argument("--only", help="a regular expression for the kinds of step to use, such as 'shuffle|convert'")
     parser.add_argument("--lathe", default="lathe")
     parser.add_argument("--keep", type=Path, help="a folder in which to leave the last files")
     arguments = parser.parse_args()
+    target = TARGETS[arguments.target]
     with tempfile.TemporaryDirectory() as temporary:
         folder = (arguments.keep or Path(temporary)).resolve()
         folder.mkdir(exist_ok=True)
-        subprocess.run(["gcc", "-c", Path(__file__).with_suffix(".c"), "-o", folder / "driver.o"], check=True)
+        subprocess.run([target.linker, "-c", Path(__file__).with_suffix(".c"), "-o", folder / "driver.o"], check=True)
         has_passed = True
-        for features in filter(host_has, arguments.features):
+        for features in arguments.features or target.features:
+            if not target.emulator and not host_has(features):
+                continue
             rng = random.Random(f"{arguments.seed} {features}")
             cases = [Case(number, rng).text(arguments.only) for number in range(arguments.cases)]
-            has_passed &= run(cases, features, arguments.lathe, folder)
+            has_passed &= run(target, cases, features, arguments.lathe, folder)
     return 0 if has_passed else 1
 
 

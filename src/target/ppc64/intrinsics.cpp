@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "support/error.h"
+#include "target/ppc64/encoding.h"
 #include "target/ppc64/vector_select.h"
 
 namespace lathe::ppc64 {
