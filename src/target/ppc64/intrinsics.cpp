@@ -86,16 +86,36 @@ bool has_right_types(const Selector& s, Value call, const InstInfo& info) {
   return true;
 }
 
+// vec_all_eq and its relatives. The first operand asks whether no lane compares true (0), some (1), all (2) or not
+// all (3). The answer is read from the mask, as the field cr6 that a recording comparison sets may hold values.
+void select_predicate(Selector& s, Opcode comparison, Span<const Value> arguments) {
+  const u64 question = s[arguments[0]].bits();
+  const VReg mask = s.compute(vr, comparison, arguments[1], arguments[2]);
+  const VReg first = extract_lane(s, ir::types::i64, mask, 0);
+  const VReg second = extract_lane(s, ir::types::i64, mask, 1);
+  const VReg exceptions = s.compute(gpr, question & 2 ? NAND : OR, first, second);
+  const VReg has_none = s.compute(gpr, RLDICL, s.compute(gpr, CNTLZD, exceptions), 58, 6);
+  s.alias(s.current(), question & 1 ? s.compute(gpr, XORI, has_none, 1) : has_none);
+}
+
+bool has_predicate_types(const Selector& s, Value call) {
+  const Span<const Value> arguments = s.source.operands(call);
+  return s.type(call) == ir::types::i32 && arguments.size() == 3 && s.op(arguments[0]) == ir::Op::constant &&
+         s.type(arguments[1]).is_vector() && s.type(arguments[2]).is_vector();
+}
+
 }  // namespace
 
 void select_intrinsic(Selector& s, Value value) {
   const std::string_view name = s.source.module()[s[value].global()].name;
-  const std::optional<Opcode> opcode = find_opcode(s.function, name);
+  const bool is_predicate = name.ends_with(".p") && name.find("vcmp") != std::string_view::npos;
+  const std::optional<Opcode> opcode = find_opcode(s.function, name.substr(0, name.size() - (is_predicate ? 2 : 0)));
   if (!opcode) unsupported("the intrinsic '", name, "'");
   if (!s.subtarget.features.has_all(required_features[*opcode]))
     unsupported("the intrinsic '", name, "' with this function's target features");
-  if (!has_right_types(s, value, s.function.info(*opcode)))
+  if (is_predicate ? !has_predicate_types(s, value) : !has_right_types(s, value, s.function.info(*opcode)))
     fail("the intrinsic '", name, "' is called with the wrong types");
+  if (is_predicate) return select_predicate(s, *opcode, s.source.operands(value));
 
   Vec<Operand> operands(s.function.arena());
   if (!s.type(value).is_void()) operands.push_back(s.define(value));

@@ -116,11 +116,8 @@ VReg select_insert_lane(Selector& s, const ir::Inst& inst) {
                  }));
 }
 
-VReg select_extract_lane(Selector& s, const ir::Inst& inst) {
-  const Type type = inst.type();
+VReg extract_lane(Selector& s, Type type, VReg vector, u32 lane) {
   const u32 size = type.store_size();
-  const u32 lane = s[inst[1]].bits();
-  VReg vector = s.vreg(inst[0]);
   if (!moves_directly(s)) {
     const VReg result = s.new_vreg(type);
     s.emit(STVX, vector, scratch_address(s));

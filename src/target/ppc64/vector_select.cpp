@@ -182,7 +182,7 @@ void select_vector(Selector& s, Value value) {
     case Op::shuffle: return s.alias(value, select_shuffle(s, inst));
     case Op::build_vector: return s.alias(value, select_build_vector(s, inst));
     case Op::insert_lane: return s.alias(value, select_insert_lane(s, inst));
-    case Op::extract_lane: return s.alias(value, select_extract_lane(s, inst));
+    case Op::extract_lane: return s.alias(value, extract_lane(s, inst.type(), s.vreg(inst[0]), s[inst[1]].bits()));
     default: return select_from_table(s, value);
   }
 }

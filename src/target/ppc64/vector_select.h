@@ -41,7 +41,7 @@ IndexedAddress scratch_address(Selector& s);
 bool is_built_from_one_value(const Selector& s, Value vector);  // Then it is selected with that value in every lane.
 VReg select_build_vector(Selector& s, const ir::Inst& inst);
 VReg select_insert_lane(Selector& s, const ir::Inst& inst);
-VReg select_extract_lane(Selector& s, const ir::Inst& inst);
+VReg extract_lane(Selector& s, ir::Type type, VReg vector, u32 lane);
 VReg splat_low_byte(Selector& s, VReg number);
 
 }  // namespace lathe::ppc64
