@@ -5,6 +5,9 @@
 
 namespace lathe::ppc64 {
 
+// The same question as in symbols.h, of any symbol operand.
+bool is_near_toc(const ir::Module& module, machine::Operand symbol);
+
 // Appends up to five instructions, which write only `reg`. It may be r0.
 void load_immediate(machine::Function& function, machine::Reg reg, i64 number, ir::LocationId location,
                     Vec<machine::Inst>& code);

@@ -65,6 +65,12 @@ class Selector final : public machine::Selector {
   const Subtarget subtarget;
   CallState* call_state = nullptr;
   IdVec<Value, u8> phi_extensions;  // What is known of each phi's upper bits. Worked out when first asked.
+  // The recipes made lately for globals, so that neighbouring accesses share a register.
+  struct KnownSymbol {
+    Operand symbol;
+    VReg vreg;
+  };
+  std::array<KnownSymbol, 32> known_symbols;
 
  private:
   void select(Value value) override;

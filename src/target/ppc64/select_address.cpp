@@ -1,0 +1,197 @@
+// Loads and stores: which of a pointer's arithmetic they absorb, and how they name a symbol (see symbols.h).
+#include <algorithm>
+
+#include "support/error.h"
+#include "target/ppc64/constants.h"
+#include "target/ppc64/select_scalar.h"
+
+namespace lathe::ppc64 {
+namespace {
+
+using ir::Op;
+using machine::Opcode;
+using machine::OperandKind;
+
+struct Forms {
+  Opcode displaced;
+  Opcode indexed;
+  u32 multiple = 1;  // Of the displacement.
+};
+
+Forms load_forms(ir::Type type) {
+  if (type.is_float()) return type.bits() == 32 ? Forms{LFS, LFSX} : Forms{LFD, LFDX};
+  constexpr Forms by_size[] = {{LBZ, LBZX}, {LHZ, LHZX}, {LWZ, LWZX}, {LD, LDX, 4}};
+  return by_size[floor_log2(type.store_size())];
+}
+
+Forms store_forms(ir::Type type) {
+  if (type.is_float()) return type.bits() == 32 ? Forms{STFS, STFSX} : Forms{STFD, STFDX};
+  constexpr Forms by_size[] = {{STB, STBX}, {STH, STHX}, {STW, STWX}, {STD, STDX, 4}};
+  return by_size[floor_log2(type.store_size())];
+}
+
+Operand symbol_of(const ir::Inst& leaf) {
+  const OperandKind kind = leaf.op() == Op::global_address     ? OperandKind::global
+                           : leaf.op() == Op::external_address ? OperandKind::external
+                                                               : OperandKind::label;
+  return Operand::of(kind, leaf.payload());
+}
+
+// A register with a symbol's address or, if it has a modifier, with the upper half of that.
+VReg symbol_recipe(Selector& s, Operand symbol) {
+  auto& known = s.known_symbols[(symbol.value * 2 + (symbol.detail != 0)) % s.known_symbols.size()];
+  if (std::bit_cast<u64>(known.symbol) != std::bit_cast<u64>(symbol))
+    known = {symbol, symbol.detail ? s.recipe(gpr, ADDIS, Operand::physical(r2), symbol)
+                                   : s.recipe(gpr, LOAD_ADDRESS, symbol, 0)};
+  return known.vreg;
+}
+
+Address near_address(Selector& s, Operand symbol) {
+  return {Operand::use(symbol_recipe(s, with_modifier(symbol, toc_ha))), with_modifier(symbol, toc_lo)};
+}
+
+bool is_sum(const ir::Inst& inst) {
+  return inst.op() == Op::ptr_add || inst.op() == Op::add ||
+         (inst.op() == Op::bit_or && (inst.flags() & ir::flag::disjoint));
+}
+
+// A pointer as a value plus a constant.
+struct Displaced {
+  Value base;
+  i64 offset;
+};
+
+// Absorbing a sum that stays in a register anyway would only keep its operand alive beside it.
+Displaced strip_offsets(const Selector& s, Value pointer, i64 offset) {
+  if (s.type(pointer).bits() != 64) unsupported("memory access through a ", s.type(pointer).bits(), "-bit pointer");
+  for (u32 steps = 0; steps < 4; ++steps) {
+    const ir::Inst& inst = s[pointer];
+    const bool is_cast = inst.op() == Op::bitcast && s.rule_type(inst[0]) == ir::types::i64;
+    if (!is_cast && !(is_sum(inst) && s.op(inst[1]) == Op::constant)) break;
+    const bool is_near = s.is_in_block(pointer) || s.is_optimizing();
+    if (s.op(inst[0]) != Op::stack_slot && (s.is_demanded(pointer) || !is_near)) break;
+    const auto total = static_cast<i64>(offset + (is_cast ? 0 : s[inst[1]].bits()));
+    if (!fits_signed(total, s.can_fold(pointer) ? 31 : 16)) break;
+    pointer = inst[0];
+    offset = total;
+  }
+  return {pointer, offset};
+}
+
+Address displace(Selector& s, VReg base, i64 offset, u32 multiple) {
+  const i64 low = offset % multiple == 0 ? sign_extend(offset, 16) : 0;
+  return {Operand::use(add_constant(s, base, static_cast<i64>(static_cast<u64>(offset) - low))),
+          Operand::immediate(static_cast<i32>(low))};
+}
+
+Address address(Selector& s, Displaced place, u32 multiple) {
+  const ir::Inst& inst = s[place.base];
+  if (inst.op() == Op::stack_slot && place.offset % multiple == 0 && fits_signed(place.offset, 16)) {
+    const ir::SlotId slot(inst.payload());
+    u64& alignment = s.function.slots[slot].alignment;
+    alignment = std::max<u64>(alignment, multiple);
+    return {Operand::slot(slot), Operand::immediate(static_cast<i32>(place.offset))};
+  }
+  if (inst.op() != Op::global_address) return displace(s, s.vreg(place.base), place.offset, multiple);
+
+  const Operand symbol = symbol_of(inst);
+  const auto offset = static_cast<i64>(inst.bits() + place.offset);
+  const ir::Global& global = s.source.module()[inst.global()];
+  if (offset == 0 && global.kind == ir::GlobalKind::variable && global.alignment >= multiple &&
+      is_near_toc(s.source.module(), symbol))
+    return near_address(s, symbol);
+  return displace(s, symbol_register(s, symbol), offset, multiple);
+}
+
+bool has_index(const Selector& s, Value pointer) {
+  return is_sum(s[pointer]) && s.is_in_block(pointer) && !s.is_demanded(pointer);
+}
+
+void access(Selector& s, Forms forms, Operand value, Value pointer) {
+  const Displaced place = strip_offsets(s, pointer, 0);
+  const ir::Inst& base = s[place.base];
+  if (place.offset == 0 && has_index(s, place.base) && s.op(base[1]) != Op::constant)
+    return s.emit(forms.indexed, value, base[0], base[1]);
+  s.emit(forms.displaced, value, address(s, place, forms.multiple));
+}
+
+}  // namespace
+
+VReg add_constant(Selector& s, VReg base, i64 number) {
+  if (!fits_signed(number, 31)) return s.compute(gpr, ADD, base, constant(s, number));
+  const i64 low = sign_extend(number, 16);
+  if (number != low) base = s.compute(gpr, ADDIS, base, (number - low) >> 16);
+  return low == 0 ? base : s.compute(gpr, ADDI, base, low);
+}
+
+Address address(Selector& s, Value pointer, i32 offset, u32 multiple) {
+  return address(s, strip_offsets(s, pointer, offset), multiple);
+}
+
+IndexedAddress indexed_address(Selector& s, Value pointer) {
+  if (has_index(s, pointer) && s.op(s[pointer][0]) != Op::stack_slot)
+    return {s.use(s[pointer][0]), s.use(s[pointer][1])};
+  return {zero_register, s.use(pointer)};
+}
+
+VReg symbol_register(Selector& s, Operand symbol) { return symbol_recipe(s, symbol); }
+
+VReg pool_register(Selector& s, Span<const u8> bytes, u32 alignment) {
+  return symbol_register(s, s.function.make_constant(bytes, alignment));
+}
+
+Address pool_address(Selector& s, Span<const u8> bytes, u32 alignment) {
+  return near_address(s, s.function.make_constant(bytes, alignment));
+}
+
+bool binds_locally(const Selector& s, Operand symbol) {
+  if (symbol.kind != OperandKind::global) return symbol.kind != OperandKind::external;
+  return s.source.module()[ir::GlobalId(symbol.value)].is_dso_local;
+}
+
+std::optional<Operand> direct_callee(const Selector& s, Value callee) {
+  const ir::Inst& inst = s[callee];
+  if (inst.op() == Op::external_address) return symbol_of(inst);
+  if (inst.op() != Op::global_address || inst.offset() != 0) return {};
+  if (s.source.module()[inst.global()].kind == ir::GlobalKind::variable) return {};
+  return symbol_of(inst);
+}
+
+VReg materialize_address(Selector& s, Value leaf) {
+  const ir::Inst& inst = s[leaf];
+  if (inst.op() == Op::stack_slot) return s.recipe(gpr, ADDI, Operand::slot(ir::SlotId(inst.payload())), 0);
+  const i64 offset = inst.op() == Op::global_address ? inst.offset() : 0;
+  if (offset != 0 && fits_signed(offset, 16)) return s.recipe(gpr, LOAD_ADDRESS, symbol_of(inst), offset);
+  return add_constant(s, symbol_register(s, symbol_of(inst)), offset);
+}
+
+void emit_load(Selector& s, ir::Type type, VReg result, Address from) {
+  if (type == ir::types::i1) return define_low_bit(s, result, s.compute(gpr, LBZ, from));
+  s.emit(load_forms(type).displaced, Operand::define(result), from);
+}
+
+void emit_store(Selector& s, ir::Type type, VReg value, Address to) {
+  if (type == ir::types::i1) value = as_number(s, Condition{Operand::use(value)});
+  s.emit(store_forms(type).displaced, value, to);
+}
+
+void load(Selector& s, ir::Type type, Value pointer) { access(s, load_forms(type), s.define(s.current()), pointer); }
+
+void load_signed(Selector& s, ir::Type type, Value pointer) {
+  access(s, type.bits() == 16 ? Forms{LHA, LHAX} : Forms{LWA, LWAX, 4}, s.define(s.current()), pointer);
+}
+
+void store(Selector& s, ir::Type type, VReg value, Value pointer) {
+  access(s, store_forms(type), Operand::use(value), pointer);
+}
+
+// The jump names the table once more, which is how later passes find it.
+void select_table_branch(Selector& s, VReg index) {
+  const Operand table = s.make_jump_table();
+  const VReg base = symbol_register(s, table);
+  const VReg distance = s.compute(gpr, LWAX, base, shift_left(s, index, 2));
+  s.emit(MTCTR, s.compute(gpr, ADD, distance, base));
+  s.emit(BCTR, table);
+}
+
+}  // namespace lathe::ppc64
