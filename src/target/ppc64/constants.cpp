@@ -1,6 +1,7 @@
 // The selector's pseudos, which stay one instruction through allocation so that they can be recipes.
 #include "target/ppc64/constants.h"
 
+#include "target/ppc64/modifier.h"
 #include "target/ppc64/opcodes.h"
 #include "target/ppc64/registers.h"
 #include "target/ppc64/symbols.h"
@@ -55,8 +56,6 @@ class Expander {
     write(RLWINM, reg_, (bit - cr0_lt + 1) % 32, 31, 31);
   }
 
-  void same_operands(machine::Opcode opcode) { write(opcode, reg_, reg_); }
-
  private:
   static Operand operand(Operand given) { return given; }
   static Operand operand(i64 number) { return Operand::immediate(static_cast<i32>(number)); }
@@ -98,8 +97,6 @@ bool expand_constant(machine::Function& function, const machine::Inst& inst, Vec
   switch (inst.opcode) {
     case LOAD_IMMEDIATE: expander.immediate(function.immediate(operand(1))); return true;
     case LOAD_ADDRESS: expander.address(operand(1), operand(2).number()); return true;
-    case LOAD_CR_BIT: expander.same_operands(operand(1).number() ? CREQV : CRXOR); return true;
-    case LOAD_FLOAT_ZERO: expander.same_operands(XXLXOR_F); return true;
     case READ_CR_BIT: expander.read_bit(operand(1).reg); return true;
     default: return false;
   }

@@ -3,6 +3,7 @@
 
 #include "support/error.h"
 #include "target/ppc64/constants.h"
+#include "target/ppc64/modifier.h"
 #include "target/ppc64/select_scalar.h"
 
 namespace lathe::ppc64 {

@@ -22,12 +22,12 @@ bool is_not(const Selector& s, Value value) { return s.op(value) == Op::bit_xor 
 // Logic on bits. Each takes its operands' negations into the instruction.
 
 void copy_bit(Selector& s, VReg result, Condition a) {
-  s.emit(a.is_set ? CROR : CRNOR, Operand::define(result), a.bit, a.bit);
+  s.emit(a.is_set ? CRMOVE : CRNOT, Operand::define(result), a.bit);
 }
 
 // The same condition, safe from the next comparison.
 Condition hold(Selector& s, Condition a) {
-  return a.bit.is_vreg() ? a : Condition{Operand::use(s.compute(crbit, CROR, a.bit, a.bit)), a.is_set};
+  return a.bit.is_vreg() ? a : Condition{Operand::use(s.compute(crbit, CRMOVE, a.bit)), a.is_set};
 }
 
 Condition both(Selector& s, Condition a, Condition b) {
@@ -150,7 +150,7 @@ bool is_repeatable(const Selector& s, Value value) {
 // Leading zeros tell whether a number is zero, with no trip through the condition register.
 VReg is_equal_as_number(Selector& s, Value a, Value b) {
   const bool is_wide = s.type(a).bits() == 64;
-  const VReg difference = s.is_constant(b, 0)              ? s.vreg(a)
+  const VReg difference = s.is_constant(b, 0)                ? s.vreg(a)
                           : imm(s, b) && *imm(s, b) > -32768 ? s.compute(gpr, ADDI, a, -*imm(s, b))
                                                              : s.compute(gpr, XOR, a, b);
   return shift_right(s, s.compute(gpr, is_wide ? CNTLZD : CNTLZW, difference), is_wide ? 6 : 5);

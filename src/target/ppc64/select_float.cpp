@@ -48,7 +48,7 @@ bool select_float(Selector& s, Value value) { return select_float_rules(s, value
 
 VReg materialize_float(Selector& s, Value leaf) {
   u64 bits = s[leaf].bits();
-  if (bits == 0 && s.has(Feature::vsx)) return s.recipe(fpr, LOAD_FLOAT_ZERO);
+  if (bits == 0 && s.has(Feature::vsx)) return s.recipe(fpr, XXLXOR_ZERO);
   u32 size = s.type(leaf).store_size();
   if (size == 8 && fits_float(bits)) {
     bits = std::bit_cast<u32>(static_cast<float>(std::bit_cast<double>(bits)));
@@ -61,14 +61,14 @@ VReg materialize_float(Selector& s, Value leaf) {
 
 VReg float_to_bits(Selector& s, ir::Type type, VReg number) {
   if (!s.has(Feature::direct_move)) return through_memory(s, type, type.as_integer(), number);
-  if (type == types::f64) return s.compute(gpr, MFVSRD_F, number);
-  return shift_right(s, s.compute(gpr, MFVSRD_F, s.compute(fpr, XSCVDPSPN_F, number)), 32);
+  if (type == types::f64) return s.compute(gpr, MFVSRD, number);
+  return shift_right(s, s.compute(gpr, MFVSRD, s.compute(fpr, XSCVDPSPN, number)), 32);
 }
 
 VReg bits_to_float(Selector& s, ir::Type type, VReg bits) {
   if (!s.has(Feature::direct_move)) return through_memory(s, type.as_integer(), type, bits);
-  if (type == types::f64) return s.compute(fpr, MTVSRD_F, bits);
-  return s.compute(fpr, XSCVSPDPN_F, s.compute(fpr, MTVSRD_F, shift_left(s, bits, 32)));
+  if (type == types::f64) return s.compute(fpr, MTVSRD, bits);
+  return s.compute(fpr, XSCVSPDPN, s.compute(fpr, MTVSRD, shift_left(s, bits, 32)));
 }
 
 }  // namespace lathe::ppc64

@@ -44,7 +44,7 @@ u8 extension_by_operation(const Selector& s, Value value, u32 depth) {
       if (s.op(inst[1]) == Op::constant) return is_negative(1) && inst.type().bits() == 32 ? 0 : with_zeros;
       return (of(0) | of(1)) & with_zeros;
     case Op::bit_or:
-    case Op::bit_xor: return is_negative(1) ? 0 : of(0) & of(1);
+    case Op::bit_xor: return is_negative(0) || is_negative(1) ? 0 : of(0) & of(1);
     case Op::select: return of(1) & of(2);
     case Op::trunc: {
       const bool fits = fits_unsigned(possible_bits(s, inst[0]), inst.type().bits());

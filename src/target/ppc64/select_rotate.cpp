@@ -90,8 +90,7 @@ void emit_field(Selector& s, Operand result, const Field& field, bool records) {
                   last_of_word(mask));
   if (is_run(mask) && width == 64) {
     if (mask & 1) return s.emit(records ? RLDICL_DOT : RLDICL, result, source, rotation, std::countl_zero(mask));
-    if (mask >> 63)
-      return s.emit(records ? RLDICR_DOT : RLDICR, result, source, rotation, 63 - std::countr_zero(mask));
+    if (mask >> 63) return s.emit(records ? RLDICR_DOT : RLDICR, result, source, rotation, 63 - std::countr_zero(mask));
     if (starts_at_rotation(field))
       return s.emit(records ? RLDIC_DOT : RLDIC, result, source, rotation, std::countl_zero(mask));
   }

@@ -27,7 +27,7 @@ void select_by_type(Selector& s, Value value) {
   const Span<const Value> operands = s.source.operands(inst);
   const ir::Type first = operands.empty() ? ir::Type() : s.type(operands[0]);
   if (result.is_vector() || first.is_vector()) return select_vector(s, value);
-  const bool is_selected = result == ir::types::i1                ? select_condition(s, value)
+  const bool is_selected = result == ir::types::i1                 ? select_condition(s, value)
                            : result.is_float() || first.is_float() ? select_float(s, value)
                                                                    : select_integer(s, value);
   if (!is_selected) unsupported("'", inst.op(), "' on ", result.is_void() ? first : result, " for PPC64");
@@ -68,9 +68,9 @@ void Selector::select_entry() { lower_entry(*this); }
 VReg Selector::materialize(Value leaf) {
   const ir::Inst& inst = source[leaf];
   switch (inst.op()) {
-    case Op::undef: return recipe(crbit, LOAD_CR_BIT, 0);
+    case Op::undef: return recipe(crbit, CRCLR);
     case Op::constant:
-      if (inst.type() == ir::types::i1) return recipe(crbit, LOAD_CR_BIT, inst.bits());
+      if (inst.type() == ir::types::i1) return recipe(crbit, inst.bits() ? CRSET : CRCLR);
       return inst.type().is_float() ? materialize_float(*this, leaf) : constant(*this, inst.signed_bits());
     case Op::wide_constant: unsupported("a constant of type ", inst.type(), " for PPC64");
     case Op::vector_constant:
