@@ -46,8 +46,8 @@ class Expander {
 
   void address(Operand symbol, i32 offset) {
     const bool is_near = is_near_toc(function_.source.module(), symbol);
-    write(ADDIS, Operand::physical(r2), with_modifier(symbol, is_near ? toc_ha : got_ha));
-    write(is_near ? ADDI : LD, reg_, with_modifier(symbol, is_near ? toc_lo : got_lo));
+    write(ADDIS, Operand::physical(r2), modified(symbol, is_near ? toc_ha : got_ha));
+    write(is_near ? ADDI : LD, reg_, modified(symbol, is_near ? toc_lo : got_lo));
     if (offset != 0) write(ADDI, reg_, offset);
   }
 

@@ -48,7 +48,7 @@ VReg symbol_recipe(Selector& s, Operand symbol) {
 }
 
 Address near_address(Selector& s, Operand symbol) {
-  return {Operand::use(symbol_recipe(s, with_modifier(symbol, toc_ha))), with_modifier(symbol, toc_lo)};
+  return {Operand::use(symbol_recipe(s, modified(symbol, toc_ha))), modified(symbol, toc_lo)};
 }
 
 bool is_sum(const ir::Inst& inst) {
