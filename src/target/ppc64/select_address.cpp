@@ -16,18 +16,19 @@ using machine::OperandKind;
 struct Forms {
   Opcode displaced;
   Opcode indexed;
+  Opcode updating;
   u32 multiple = 1;  // Of the displacement.
 };
 
 Forms load_forms(ir::Type type) {
-  if (type.is_float()) return type.bits() == 32 ? Forms{LFS, LFSX} : Forms{LFD, LFDX};
-  constexpr Forms by_size[] = {{LBZ, LBZX}, {LHZ, LHZX}, {LWZ, LWZX}, {LD, LDX, 4}};
+  if (type.is_float()) return type.bits() == 32 ? Forms{LFS, LFSX, LFSU} : Forms{LFD, LFDX, LFDU};
+  constexpr Forms by_size[] = {{LBZ, LBZX, LBZU}, {LHZ, LHZX, LHZU}, {LWZ, LWZX, LWZU}, {LD, LDX, LDU, 4}};
   return by_size[floor_log2(type.store_size())];
 }
 
 Forms store_forms(ir::Type type) {
-  if (type.is_float()) return type.bits() == 32 ? Forms{STFS, STFSX} : Forms{STFD, STFDX};
-  constexpr Forms by_size[] = {{STB, STBX}, {STH, STHX}, {STW, STWX}, {STD, STDX, 4}};
+  if (type.is_float()) return type.bits() == 32 ? Forms{STFS, STFSX, STFSU} : Forms{STFD, STFDX, STFDU};
+  constexpr Forms by_size[] = {{STB, STBX, STBU}, {STH, STHX, STHU}, {STW, STWX, STWU}, {STD, STDX, STDU, 4}};
   return by_size[floor_log2(type.store_size())];
 }
 
@@ -108,7 +109,24 @@ bool has_index(const Selector& s, Value pointer) {
   return is_sum(s[pointer]) && s.is_in_block(pointer) && !s.is_demanded(pointer);
 }
 
+// Whether the access may also compute its pointer, which others need, in the register of one that nothing else does.
+bool claims_update(Selector& s, Forms forms, Value pointer) {
+  const ir::Inst& sum = s[pointer];
+  if (!s.is_optimizing() || forms.updating == machine::generic::nop || sum.op() != Op::ptr_add) return false;
+  const auto step = imm(s, sum[1]);
+  if (!step || *step % static_cast<i32>(forms.multiple) != 0 || !s.is_demanded(pointer)) return false;
+  if (s.use_count(sum[0]) != 1 || s[sum[0]].has(ir::OpInfo::leaf)) return false;
+  const ir::Inst& user = s[s.current()];
+  if (user.op() == Op::store) return user[0] != pointer && s.try_claim(pointer);
+  return s.try_claim(pointer, user.op() == Op::load ? Value() : user[0]);
+}
+
 void access(Selector& s, Forms forms, Operand value, Value pointer) {
+  if (claims_update(s, forms, pointer)) {
+    const Address place{s.use(s[pointer][0]), Operand::immediate(*imm(s, s[pointer][1]))};
+    return value.is_def() ? s.emit(forms.updating, value, s.define(pointer), place)
+                          : s.emit(forms.updating, s.define(pointer), value, place);
+  }
   const Displaced place = strip_offsets(s, pointer, 0);
   const ir::Inst& base = s[place.base];
   if (place.offset == 0 && has_index(s, place.base) && s.op(base[1]) != Op::constant)
@@ -179,7 +197,8 @@ void emit_store(Selector& s, ir::Type type, VReg value, Address to) {
 void load(Selector& s, ir::Type type, Value pointer) { access(s, load_forms(type), s.define(s.current()), pointer); }
 
 void load_signed(Selector& s, ir::Type type, Value pointer) {
-  access(s, type.bits() == 16 ? Forms{LHA, LHAX} : Forms{LWA, LWAX, 4}, s.define(s.current()), pointer);
+  access(s, type.bits() == 16 ? Forms{LHA, LHAX, LHAU} : Forms{LWA, LWAX, machine::generic::nop, 4},
+         s.define(s.current()), pointer);
 }
 
 void store(Selector& s, ir::Type type, VReg value, Value pointer) {

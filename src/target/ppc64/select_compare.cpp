@@ -96,7 +96,10 @@ Condition compare_integers(Selector& s, Predicate predicate, Value a, Value b) {
   auto widened = [&](Value x) { return bits >= 32 ? s.vreg(x) : has_sign ? sign_extended(s, x) : zero_extended(s, x); };
   const VReg left = widened(a);
   if (has_sign && imm(s, b)) {
-    s.emit(bits == 64 ? CMPDI : CMPWI, left, *imm(s, b));
+    // Only a comparison of the whole register can become a record form.
+    const u8 enough = is_equality(predicate) ? with_both : with_sign;
+    const bool is_whole = bits != 32 || (*imm(s, b) == 0 && s.is_optimizing() && (known_extension(s, a) & enough));
+    s.emit(is_whole ? CMPDI : CMPWI, left, *imm(s, b));
   } else if (!has_sign && s.op(b) == Op::constant && fits_unsigned(s[b].bits(), 16)) {
     s.emit(bits == 64 ? CMPLDI : CMPLWI, left, s[b].bits());
   } else {
@@ -239,6 +242,29 @@ void select_conditional_branch(Selector& s, Value branch) {
 void jump_if_equal(Selector& s, VReg a, VReg b, ir::BlockId target) {
   s.emit(CMPD, a, b);
   s.jump_if(equal, target);
+}
+
+void use_record_forms(machine::Function& function) {
+  using machine::InstInfo;
+  constexpr u32 reach = 8;
+  for (const ir::BlockId block : function.order) {
+    const Span<machine::Inst> code = function.code(block);
+    for (u32 at = 1; at < code.size(); ++at) {
+      if (code[at].opcode != CMPDI || function.operands(code[at])[1].number() != 0) continue;
+      const Operand tested = function.operands(code[at])[0];
+      for (u32 back = 1; back <= std::min(at, reach); ++back) {
+        machine::Inst& inst = code[at - back];
+        const auto recording = record_form(inst.opcode);
+        if (recording != inst.opcode && function.operands(inst)[0].is_vreg() &&
+            function.operands(inst)[0].vreg() == tested.vreg()) {
+          inst.opcode = recording;
+          code[at] = {machine::generic::nop, 0, 0, {}};
+          break;
+        }
+        if (function.info(inst).has(InstInfo::reads_flags | InstInfo::writes_flags | InstInfo::pseudo)) break;
+      }
+    }
+  }
 }
 
 }  // namespace lathe::ppc64

@@ -49,6 +49,8 @@ bool select_condition(Selector& s, Value value);
 void select_choice(Selector& s, Value select);
 void select_conditional_branch(Selector& s, Value branch);
 void jump_if_equal(Selector& s, VReg a, VReg b, ir::BlockId target);
+// Lets the instruction that computes a value also compare it with zero.
+void use_record_forms(machine::Function& function);
 
 // select_integer.cpp and select_float.cpp
 

@@ -1,4 +1,5 @@
 // Sends each IR instruction to the part of the PPC64 selector that knows it.
+#include "machine/repeated_compares.h"
 #include "support/error.h"
 #include "target/ppc64/select_scalar.h"
 
@@ -130,6 +131,9 @@ void InstructionSelector::select(machine::Function& function) const {
   begin_function(s);
   s.run();
   finish_function(s);
+  if (!s.is_optimizing()) return;
+  drop_repeated_compares(function);
+  use_record_forms(function);
 }
 
 }  // namespace lathe::ppc64

@@ -340,18 +340,6 @@ void branch_if(Selector& s, Value condition, ir::BlockId if_true, ir::BlockId if
   s.jump(if_false);
 }
 
-bool is_pure_compare(const machine::Function& function, const machine::Inst& inst) {
-  const machine::InstInfo& info = function.info(inst);
-  return (info.properties & ~machine::InstInfo::commutative) == machine::InstInfo::writes_flags &&
-         inst.operand_count == 2 && !function.operands(inst)[0].is_def();
-}
-
-bool are_same(const machine::Function& function, const machine::Inst& a, const machine::Inst& b) {
-  return a.opcode == b.opcode &&
-         std::ranges::equal(function.operands(a), function.operands(b),
-                            [](Operand x, Operand y) { return x.kind == y.kind && x.value == y.value; });
-}
-
 }  // namespace
 
 Condition set_flags(Selector& s, Value condition) {
@@ -407,23 +395,6 @@ void select_by_branch(Selector& s, Value select) {
 
 void select_conditional_branch(Selector& s, Value branch) {
   branch_if(s, s[branch][0], s.successor(0), s.successor(1));
-}
-
-// Readers of one comparison that have no other writer of the flags between them can share it.
-void drop_repeated_compares(machine::Function& function) {
-  for (const ir::BlockId block : function.order) {
-    const machine::Inst* latest = nullptr;
-    for (machine::Inst& inst : function.code(block)) {
-      if (!function.info(inst).has(machine::InstInfo::writes_flags | machine::InstInfo::pseudo |
-                                   machine::InstInfo::call))
-        continue;
-      if (latest && are_same(function, *latest, inst)) {
-        inst = {machine::generic::nop, 0, 0, {}};
-      } else {
-        latest = is_pure_compare(function, inst) ? &inst : nullptr;
-      }
-    }
-  }
 }
 
 }  // namespace lathe::x86_64

@@ -61,7 +61,6 @@ bool is_carry(const Selector& s, Value condition);
 void select_set(Selector& s, Value condition);  // Defines the current value's low byte as the condition.
 void select_conditional_move(Selector& s, Value select);
 void select_conditional_branch(Selector& s, Value branch);
-void drop_repeated_compares(machine::Function& function);
 
 // select_multiply.cpp
 

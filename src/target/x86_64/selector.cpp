@@ -1,4 +1,5 @@
 // Sends each IR instruction to the part of the x86-64 selector that knows it.
+#include "machine/repeated_compares.h"
 #include "support/error.h"
 #include "target/x86_64/select_scalar.h"
 
