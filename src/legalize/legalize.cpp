@@ -21,13 +21,14 @@ enum class Need : u8 {
   aggregates,
   whole_operations,  // Operations that must be lowered before their types are split.
   vectors,
+  double_doubles,
   scalars,
   operations,
   nothing,
 };
 
 constexpr void (*passes[])(Function&, const Legality&, Mode) = {
-    split_aggregates, lower_operations, legalize_vectors, split_scalars, lower_operations,
+    split_aggregates, lower_operations, legalize_vectors, split_double_doubles, split_scalars, lower_operations,
 };
 
 class Survey {
@@ -55,6 +56,7 @@ class Survey {
   Need of_type(Type type) const {
     if (type.is_aggregate()) return Need::aggregates;
     if (legality_.has_type(type)) return Need::nothing;
+    if (type == types::double_double) return Need::double_doubles;
     return type.is_vector() ? Need::vectors : Need::scalars;
   }
 

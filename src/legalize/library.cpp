@@ -40,7 +40,7 @@ u32 integer_mode(Type type) {
 }
 
 u32 float_mode(Type type) {
-  if (type.kind() < TypeKind::f32 || type.kind() > TypeKind::f128) unsupported("arithmetic on ", type);
+  if (type.kind() < TypeKind::f32 || type.kind() > TypeKind::double_double) unsupported("arithmetic on ", type);
   return static_cast<u32>(type.kind()) - static_cast<u32>(TypeKind::f32);
 }
 

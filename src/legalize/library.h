@@ -22,14 +22,14 @@ inline Term call_routine(ir::Builder& build, const Routine& routine, std::initia
 std::string_view library_callee(const ir::Function& function, const ir::Inst& call);
 
 // libgcc names a routine by the machine modes of its operands: si, di and ti for integers of 32, 64 and 128 bits, and
-// sf, df, xf and tf for floats. The C library adds a suffix for each float.
+// sf, df, xf and tf for floats, the last also for ppc_fp128. The C library adds a suffix for each float.
 using IntegerNames = std::array<std::string_view, 3>;
-using FloatNames = std::array<std::string_view, 4>;
+using FloatNames = std::array<std::string_view, 5>;
 // clang-format off
 #define LATHE_INTEGER_MODES(before, after) IntegerNames{before "si" after, before "di" after, before "ti" after}
 #define LATHE_FLOAT_MODES(before, after) \
-  FloatNames{before "sf" after, before "df" after, before "xf" after, before "tf" after}
-#define LATHE_C_SUFFIXES(name) FloatNames{name "f", name, name "l", name "f128"}
+  FloatNames{before "sf" after, before "df" after, before "xf" after, before "tf" after, before "tf" after}
+#define LATHE_C_SUFFIXES(name) FloatNames{name "f", name, name "l", name "f128", name "l"}
 // clang-format on
 u32 integer_mode(ir::Type type);
 u32 float_mode(ir::Type type);

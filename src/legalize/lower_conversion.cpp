@@ -86,7 +86,7 @@ Value to_integer(Builder& build, const Legality& legality, const Inst& inst) {
   constexpr FloatNames names[2][3] = {
       {LATHE_FLOAT_MODES("__fixuns", "si"), LATHE_FLOAT_MODES("__fixuns", "di"), LATHE_FLOAT_MODES("__fixuns", "ti")},
       {LATHE_FLOAT_MODES("__fix", "si"), LATHE_FLOAT_MODES("__fix", "di"), LATHE_FLOAT_MODES("__fix", "ti")}};
-  const Type wide = legality.container(std::max(to.bits(), 32U));
+  const Type wide = legality.container(std::max(to.bits(), a.type() == types::double_double ? 64U : 32U));
   return call_routine(build, {names[is_signed][integer_mode(wide)][float_mode(a.type())], wide}, {a}).zext(to);
 }
 
@@ -152,8 +152,6 @@ Value reinterpret(const Legality& legality, Term a, Type to) {
 Value lower_conversion(Builder& build, const Legality& legality, const Inst& inst) {
   const Term a(build, inst[0]);
   if (inst.op() == Op::bitcast) return reinterpret(legality, a, inst.type());
-  if (a.type() == types::double_double || inst.type() == types::double_double)
-    unsupported("conversion from ", a.type(), " to ", inst.type());
   switch (inst.op()) {
     case Op::fptrunc: return narrow_float(a, inst.type());
     case Op::fpext: return widen_float(a, inst.type());

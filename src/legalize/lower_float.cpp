@@ -55,6 +55,13 @@ FloatNames names_of(Op op) {
   }
 }
 
+std::string_view name_of(Op op, Type type) {
+  constexpr std::string_view double_double_names[] = {"__gcc_qadd", "__gcc_qsub", "__gcc_qmul", "__gcc_qdiv"};
+  if (type == types::double_double && op >= Op::fadd && op <= Op::fdiv)
+    return double_double_names[static_cast<u8>(op) - static_cast<u8>(Op::fadd)];
+  return names_of(op)[float_mode(type)];
+}
+
 // Each of libgcc's comparisons answers so that an unordered pair fails the test that it is named for.
 Term compare_in_software(Predicate predicate, Term a, Term b) {
   auto test = [&](const FloatNames& names, Predicate against_zero) {
@@ -142,7 +149,6 @@ Value lower_float(Builder& build, const Legality& legality, const Inst& inst) {
   }
   const Span<const Value> operands = build.function().operands(inst);
   const Type type = build.type(operands[0]);
-  if (type == types::double_double) unsupported("arithmetic on ", type);
   switch (op) {
     case Op::fmuladd:
       if (legality.has(Op::fma, type)) return build.ternary(Op::fma, type, inst[0], inst[1], inst[2]);
@@ -171,7 +177,7 @@ Value lower_float(Builder& build, const Legality& legality, const Inst& inst) {
       break;
     default: break;
   }
-  return call_routine(build, {names_of(op)[float_mode(type)], type}, operands);
+  return call_routine(build, {name_of(op, type), type}, operands);
 }
 
 bool is_library_root(const Legality& legality, const Function& function, const Inst& call) {

@@ -36,6 +36,23 @@ bool is_split_directly(const Legality& legality, Op op, Type type) {
   }
 }
 
+// Whether `split_double_doubles` knows an operation that takes or gives a ppc_fp128. `type` is its governing type.
+bool is_split_in_doubles(Op op, Type type) {
+  switch (op) {
+    case Op::fneg:
+    case Op::fabs:
+    case Op::copysign:
+    case Op::fcmp:
+    case Op::is_fpclass:
+    case Op::select:
+    case Op::fptrunc:
+    case Op::fpext: return true;
+    case Op::sitofp:
+    case Op::uitofp: return type.bits() <= 32;
+    default: return false;
+  }
+}
+
 // A float or a vector in a register of its own becomes several words through memory.
 bool bitcast_needs_lowering(const Legality& legality, Type from, Type to) {
   if ((from.is_vector() && !legality.has_type(from)) || (to.is_vector() && !legality.has_type(to))) return false;
@@ -78,6 +95,7 @@ bool needs_lowering(const Legality& legality, const Function& function, const In
   if (!inst.has(OpInfo::floating) || inst.has(OpInfo::leaf)) return false;
   if (inst.type().is_aggregate() || is_vector_operation(function, inst)) return false;
   const Type type = governing_type(function, inst);
+  if (type == types::double_double || inst.type() == types::double_double) return !is_split_in_doubles(op, type);
   if (!legality.has_scalar(type)) return !is_split_directly(legality, op, type);
   return !legality.has_operation(function, inst) ||
          (is_division(op) && has_cheaper_division(legality, function, inst, is_optimizing));

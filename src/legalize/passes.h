@@ -17,6 +17,8 @@ void split_aggregates(ir::Function& function, const Legality& legality, Mode mod
 void legalize_vectors(ir::Function& function, const Legality& legality, Mode mode);
 // Replaces the scalar operations that the target lacks, and changes no types.
 void lower_operations(ir::Function& function, const Legality& legality, Mode mode);
+// Holds each ppc_fp128 in two doubles.
+void split_double_doubles(ir::Function& function, const Legality& legality, Mode mode);
 // Holds each scalar of a type that the target lacks in one wider integer, or in several words.
 void split_scalars(ir::Function& function, const Legality& legality, Mode mode);
 
