@@ -116,7 +116,8 @@ class DoubleDoubleSplitter final : public Splitter {
     const Value source = old[value][0];
     if (is_split(value)) {
       const Term bits = Term(build, get(source)).bitcast(types::i128);
-      return define(value, each_part([&](u32 i) { return (bits >> shift_of(i)).zext(types::i64).bitcast(types::f64); }));
+      return define(value,
+                    each_part([&](u32 i) { return (bits >> shift_of(i)).zext(types::i64).bitcast(types::f64); }));
     }
     const Term first = high(source).as_integer().zext(types::i128) << shift_of(0);
     define(value, (first | low(source).as_integer().zext(types::i128) << shift_of(1)).bitcast(old.type(value)));

@@ -4,27 +4,22 @@
 #pragma once
 
 #include "ir/module.h"
-#include "legalize/legality.h"
-#include "machine/instruction.h"
+#include "target/ppc64/registers.h"
+#include "target/ppc64/subtarget.h"
 
 namespace lathe::ppc64 {
 
 inline constexpr u32 doubleword = 8;
-inline constexpr machine::Reg first_argument_gpr = 3;
 inline constexpr u32 argument_gpr_count = 8;
 inline constexpr u32 argument_gpr_bytes = argument_gpr_count * doubleword;
 
-// What differs between ELFv1 and ELFv2. Offsets are from the stack pointer.
-struct Abi {
-  static Abi of(const ir::Module& module) { return {module.types.layout.is_big_endian()}; }
+// The linkage area is at the stack pointer, and the parameter save area follows it.
+constexpr i32 linkage_size(Abi abi) { return abi == Abi::elf_v1 ? 48 : 32; }
+constexpr i32 toc_save_offset(Abi abi) { return linkage_size(abi) - doubleword; }
+inline constexpr i32 link_save_offset = 16;
 
-  bool has_descriptors() const { return is_big_endian; }
-  u32 linkage_size() const { return has_descriptors() ? 48 : 32; }  // The parameter save area follows.
-  i32 toc_save_offset() const { return linkage_size() - doubleword; }
-  static constexpr i32 link_save_offset = 16;
-
-  bool is_big_endian;
-};
+inline constexpr machine::RegSet call_clobbers =
+    (general_registers | float_registers | vector_registers | value_bits) - callee_saved_registers - reserved_registers;
 
 // The arguments of a call are laid out in the parameter save area, whose first eight doublewords travel in r3 to r10.
 // A float or a vector travels in a register of its own kind while those last.
@@ -32,14 +27,15 @@ struct Place {
   machine::Reg reg = machine::no_reg;  // A floating-point or vector register, or r11 for `nest`.
   machine::Reg gpr = machine::no_reg;  // Stands for the doubleword at `offset`. The next ones stand for what follows.
   u32 gpr_count = 0;
-  u32 offset = 0;  // Of its first byte in the area. An integer fills a doubleword.
+  bool is_in_memory = false;  // If only in part. The caller then stores it, whatever registers it also has.
+  u32 offset = 0;             // Of its first byte in the area. An integer fills a doubleword.
 };
 
 // Hands out the places of a signature's parameters, one at a time and in order.
 class ArgumentPlacer {
  public:
   // Fails for a convention that PPC64 does not have here.
-  ArgumentPlacer(const ir::Module& module, const ir::Signature& signature);
+  ArgumentPlacer(const ir::TypeTable& types, const ir::Signature& signature, Abi abi);
 
   Place place(const ir::Param& param);
 
@@ -54,8 +50,9 @@ class ArgumentPlacer {
   machine::Reg take_own_register(ir::Type type);
 
   const ir::TypeTable& types_;
-  Abi abi_;
+  u32 linkage_size_;
   bool is_fast_;
+  bool is_variadic_;
   bool needs_area_;
   bool uses_memory_ = false;
   u32 offset_ = 0;
@@ -75,13 +72,5 @@ class ResultPlacer {
   u8 fprs_ = 0;
   u8 vrs_ = 0;
 };
-
-// For Legality::can_return.
-bool can_return(const legalize::Legality& legality, const ir::Signature& signature);
-
-// r0, r3 to r12, f0 to f13, v0 to v19, and the condition bits.
-inline constexpr machine::RegSet call_clobbers = machine::RegSet{0} | machine::RegSet::range(3, 12) |
-                                                 machine::RegSet::range(32, 45) | machine::RegSet::range(64, 83) |
-                                                 machine::RegSet::range(96, 127);
 
 }  // namespace lathe::ppc64

@@ -2,18 +2,18 @@
 #pragma once
 
 #include "machine/target.h"
-#include "target/ppc64/features.h"
+#include "target/ppc64/subtarget.h"
 
 namespace lathe::ppc64 {
 
 class FrameLowering final : public machine::FrameLowering {
  public:
-  explicit FrameLowering(Features features) : features_(features) {}
+  explicit FrameLowering(const Subtarget& subtarget) : abi_(subtarget.abi) {}
 
   void lower(machine::Function& function) const override;
 
  private:
-  Features features_;
+  Abi abi_;
 };
 
 }  // namespace lathe::ppc64

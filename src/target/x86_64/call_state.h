@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "ir/type_infos.h"
+#include "machine/calls.h"
 #include "target/x86_64/frame_plan.h"
 #include "target/x86_64/moves.h"
 #include "target/x86_64/selector.h"
@@ -32,10 +33,6 @@ struct CallState {
 inline Address at(Operand base, i32 displacement = 0) { return {.base = base, .displacement = displacement}; }
 inline Address at(VReg base, i32 displacement = 0) { return at(Operand::use(base), displacement); }
 inline Address at(ir::SlotId slot, i32 displacement = 0) { return at(Operand::slot(slot), displacement); }
-
-inline Value result_of(const Selector& s, Value call, u32 index) {
-  return s.type(call) == ir::types::results ? Value(call.index + 1 + index) : call;
-}
 
 // These two move as many bytes as the register's class holds, which may be more than its value has.
 void load_register(Selector& s, VReg to, const Address& from);

@@ -244,30 +244,12 @@ class CallBuilder {
   ir::SlotId next_staged_;  // The staged copies are in consecutive slots.
 };
 
-// The call that is the last thing with an effect before a `ret`, if there is one.
-Value call_before(const Selector& s, Value ret) {
-  for (Value value(ret.index - 1); s.is_in_block(value); --value.index) {
-    if (s.op(value) == Op::call) return value;
-    if (s.op(value) != Op::lifetime_end && s.source.has_effect(s[value])) break;
-  }
-  return {};
-}
-
-// Whether the callee leaves in the result registers just what this function's caller expects there.
-bool returns_its_results(const Selector& s, Value ret, Value call) {
-  const Span<const Value> values = s.source.operands(ret);
-  const Span<const Param> results = s.source.call(s[call]).signature.results;
-  if (values.empty()) {
-    ResultPlacer placer;
-    return std::ranges::all_of(
-        results, [&](const Param& result) { return placer.place(result.type) < ResultPlacer::first_x87; });
-  }
-  if (values.size() != results.size()) return false;
-  for (u32 i = 0; i < values.size(); ++i) {
-    const u32 extension = s.source.signature.results[i].attributes & (Param::zero_extend | Param::sign_extend);
-    if (values[i] != result_of(s, call, i) || (extension && !results[i].has(extension))) return false;
-  }
-  return true;
+// A result on the x87 stack must be popped, even if it is not wanted.
+bool leaves_unwanted_x87(const Selector& s, Value ret, const ir::Signature& callee) {
+  ResultPlacer placer;
+  return s.source.operands(ret).empty() && std::ranges::any_of(callee.results, [&](const Param& result) {
+           return placer.place(result.type) >= ResultPlacer::first_x87;
+         });
 }
 
 // Whether the callee will return this function's `sret` address for it.
@@ -282,10 +264,9 @@ bool may_jump(const Selector& s, Value ret, Value call, const ArgumentPlacer& pl
   const ir::Call& details = s.source.call(s[call]);
   const Convention& own = convention_of(s.source.signature);
   const Convention& other = convention_of(details.signature);
-  if (details.tail == ir::TailCall::no || details.attributes & ir::attribute::returns_twice) return false;
-  if (s.source.attributes().has(ir::attribute::no_tail_calls)) return false;
+  if (!is_in_tail_position(s, call, ret)) return false;
   if (!(own.preserved - (callee_saved_registers & other.preserved)).empty()) return false;
-  if (!returns_its_results(s, ret, call) || !returns_same_address(s, call)) return false;
+  if (leaves_unwanted_x87(s, ret, details.signature) || !returns_same_address(s, call)) return false;
   // Between two `tailcc` functions a tail call is a promise, and not an optimisation.
   if (placed.bytes_popped() || s.call_state->placer.bytes_popped())
     return placed.bytes_popped() && s.call_state->placer.bytes_popped();

@@ -17,8 +17,7 @@ using machine::Reg;
 // A jump that reuses the incoming arguments' room makes their loads unsafe to repeat later.
 void plan_required_tail_calls(Selector& s, CallState& state) {
   const Convention& convention = convention_of(s.source.signature);
-  const bool is_required = std::ranges::any_of(
-      s.source.tables().calls, [](const ir::Call& call) { return call.tail == ir::TailCall::required; });
+  const bool is_required = machine::has_required_tail_call(s.source);
   state.overwrites_arguments = is_required || convention.callee_pops;
   if (!is_required || !s.source.signature.is_variadic) return;
 

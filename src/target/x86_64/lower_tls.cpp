@@ -1,7 +1,5 @@
 // Selects the addresses of thread-local variables, by the four models of Drepper's "ELF Handling For Thread-Local
 // Storage". A linker recognises each model's exact instructions, and rewrites them when a cheaper model will do.
-#include <algorithm>
-
 #include "target/x86_64/call_state.h"
 
 namespace lathe::x86_64 {
@@ -15,21 +13,12 @@ constexpr Address thread_pointer{.segment = Segment::fs};
 constexpr Address stack_guard{.displacement = 0x28, .segment = Segment::fs};
 constexpr Address kernel_stack_guard{.displacement = 0x28, .segment = Segment::gs};
 
-// The cheapest that is right for the kind of output, unless the variable asks for one cheaper still.
-TlsModel model_for(const Selector& s, ir::GlobalId id) {
-  const ir::Module& module = s.source.module();
-  const bool is_local = binds_locally(s, Operand::of(OperandKind::global, id.index));
-  const TlsModel safe = s.is_pic() && !module.is_pie ? (is_local ? TlsModel::local_dynamic : TlsModel::general_dynamic)
-                                                     : (is_local ? TlsModel::local_exec : TlsModel::initial_exec);
-  return std::max(safe, module[id].tls);
-}
-
 void lower_tls_address(Selector& s, Value value) {
   const ir::GlobalId id = s[value].global();
   auto symbol = [&](Modifier modifier) { return Operand::of(OperandKind::global, id.index, modifier); };
   auto offset_from = [&](VReg base, Modifier modifier) { return Address{symbol(modifier), Operand::use(base)}; };
 
-  const TlsModel model = model_for(s, id);
+  const TlsModel model = tls_model(s, id, binds_locally(s, Operand::of(OperandKind::global, id.index)));
   if (model >= TlsModel::initial_exec) {
     const VReg thread = s.compute(gpr64, MOV64rm, thread_pointer);
     if (model == TlsModel::local_exec) return s.produce(LEA64r, offset_from(thread, tpoff));

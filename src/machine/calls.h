@@ -1,0 +1,21 @@
+// What every target's lowering of calls and thread-local variables asks of the IR.
+#pragma once
+
+#include "machine/selector.h"
+
+namespace lathe::machine {
+
+inline Value result_of(const Selector& s, Value call, u32 index) {
+  return s.type(call) == ir::types::results ? Value(call.index + 1 + index) : call;
+}
+
+// The call that is the last thing with an effect before a `ret`, if there is one.
+Value call_before(const Selector& s, Value ret);
+// Whether the IR lets a call become a jump: it is marked so, and leaves just the results that `ret` gives, if any.
+bool is_in_tail_position(const Selector& s, Value call, Value ret);
+bool has_required_tail_call(const ir::Function& function);
+
+// The cheapest that is right for the kind of output, unless the variable asks for one cheaper still.
+ir::TlsModel tls_model(const Selector& s, ir::GlobalId variable, bool binds_locally);
+
+}  // namespace lathe::machine

@@ -1,0 +1,123 @@
+// See "Parameter Passing in Registers" and "Parameter Save Area" in the ELFv2 ABI. ELFv1 differs only in that the area
+// is always there.
+//
+// Front ends pass a small aggregate as an array, whose members are packed. `fastcc` is LLVM's own: there an argument
+// that has a register takes no room in the area, and a float or a vector uses up no general register.
+#include "target/ppc64/calling_convention.h"
+
+#include <algorithm>
+
+#include "legalize/vector_pieces.h"
+#include "support/error.h"
+#include "target/ppc64/legality.h"
+
+namespace lathe::ppc64 {
+
+using ir::Param;
+using ir::Type;
+using machine::no_reg;
+using machine::Reg;
+
+namespace {
+
+constexpr u32 argument_fpr_count = 13;
+constexpr u32 argument_vr_count = 12;
+constexpr u64 max_area_size = 1 << 30;
+
+// Such a value belongs in a vector register, but the legaliser has made integers of it.
+void refuse_quadwords(const Param& param) {
+  const Type type = param.original;
+  if (type.element() == ir::types::f128 || (type.is_vector() && type.element() == ir::types::i128))
+    unsupported("an argument or a result of type ", type, " on PPC64");
+}
+
+}  // namespace
+
+ArgumentPlacer::ArgumentPlacer(const ir::TypeTable& types, const ir::Signature& signature, Abi abi)
+    : types_(types),
+      linkage_size_(linkage_size(abi)),
+      is_fast_(signature.convention == ir::CallingConvention::fast && !signature.is_variadic),
+      is_variadic_(signature.is_variadic),
+      needs_area_(is_variadic_ || (abi == Abi::elf_v1 && !is_fast_)) {
+  if (signature.convention != ir::CallingConvention::c && signature.convention != ir::CallingConvention::fast)
+    unsupported("calling convention ", static_cast<u32>(signature.convention), " on PPC64");
+  for (const Param& result : signature.results) refuse_quadwords(result);
+}
+
+bool ArgumentPlacer::is_array_member(const Param& param) const {
+  return param.aggregate.is_aggregate() && types_[param.aggregate].is_array;
+}
+
+u64 ArgumentPlacer::alignment_of(const Param& param) const {
+  if (param.has(Param::by_value)) return std::max<u64>(doubleword, u64{1} << param.align_log2);
+  if (!is_array_member(param)) return param.type.is_vector() ? 16 : doubleword;
+  if (param.part == 0 && param.part_count > 1 && param.original != ir::types::double_double)
+    return std::bit_ceil(std::max(param.original.store_size(), doubleword));
+  return param.type.is_vector() || param.type.is_float() ? param.type.store_size() : doubleword;
+}
+
+Reg ArgumentPlacer::take_own_register(Type type) {
+  if (type.is_vector()) return vrs_ < argument_vr_count ? v2 + vrs_++ : no_reg;
+  return type.is_float() && fprs_ < argument_fpr_count ? f1 + fprs_++ : no_reg;
+}
+
+Place ArgumentPlacer::place(const Param& param) {
+  refuse_quadwords(param);
+  if (param.has(Param::nest)) return {.reg = r11};
+  const bool is_by_value = param.has(Param::by_value);
+  const bool is_general = !param.type.is_vector() && !param.type.is_float();
+  Place place{.reg = take_own_register(param.type)};
+  if (is_fast_ && place.reg != no_reg) return place;
+  if (is_fast_ && is_general && !is_by_value && gprs_ < argument_gpr_count)
+    return {.gpr = static_cast<Reg>(r3 + gprs_++), .gpr_count = 1};
+
+  const u64 size = is_by_value ? param.size : is_general ? doubleword : param.type.store_size();
+  const u64 start = align_to(linkage_size_ + offset_, alignment_of(param)) - linkage_size_;
+  if (size > max_area_size || start > max_area_size) unsupported("more than 1 GiB of arguments");
+  const bool is_packed = is_array_member(param);
+  const bool is_right_justified = types_.layout.is_big_endian() && !is_packed && size > 0 && size < doubleword;
+  place.offset = start + (is_right_justified ? doubleword - size : 0);
+  offset_ = is_packed && !param.ends_aggregate ? start + size : align_to(start + size, doubleword);
+
+  if (!is_fast_) gprs_ = std::min<u64>(start / doubleword, argument_gpr_count);
+  if (place.reg != no_reg && !is_variadic_) return place;
+  const u32 doublewords = align_to(size, doubleword) / doubleword;
+  if (is_general || (!is_fast_ && (is_variadic_ || !param.type.is_vector()))) {
+    place.gpr = r3 + gprs_;
+    place.gpr_count = std::min(doublewords, argument_gpr_count - gprs_);
+    gprs_ += place.gpr_count;
+  }
+  place.is_in_memory = place.gpr_count < doublewords;
+  uses_memory_ |= place.is_in_memory;
+  // A callee from LLVM may put a `byval` argument together in the area.
+  needs_area_ |= place.is_in_memory || (is_by_value && (is_fast_ || start >= argument_gpr_bytes));
+  return place;
+}
+
+u32 ArgumentPlacer::area_size() const { return needs_area_ ? std::max(offset_, argument_gpr_bytes) : 0; }
+
+Reg ResultPlacer::place(Type type) {
+  if (type.is_vector()) return vrs_ < 8 ? v2 + vrs_++ : no_reg;
+  if (type.is_float()) return fprs_ < 8 ? f1 + fprs_++ : no_reg;
+  return gprs_ < 4 ? r3 + gprs_++ : no_reg;
+}
+
+bool Legality::can_return(const ir::Signature& signature) const {
+  ResultPlacer placer;
+  const legalize::VectorLayout layout(*this);
+  for (const Param& result : signature.results) {
+    const Type lane = result.type.element();
+    Type part = has_type(lane) ? lane : lane == ir::types::double_double ? ir::types::f64 : limits.word;
+    u32 count = part.is_void() ? 0 : (lane.bits() + part.bits() - 1) / part.bits() * result.type.lanes();
+    if (const Type passed = result.type.is_vector() ? layout.passed_as(result.type) : Type(); !passed.is_void()) {
+      part = layout.piece_type(passed);
+      count = layout.piece_count(passed);
+    }
+    if (lane == ir::types::f128) unsupported("a result of type ", result.type, " on PPC64");
+    while (count-- > 0)
+      if (placer.place(part) == no_reg) return false;
+  }
+  return true;
+}
+
+}  // namespace lathe::ppc64
