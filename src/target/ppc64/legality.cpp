@@ -27,8 +27,8 @@ Legality::Legality(const Subtarget& subtarget) : legalize::Legality(target_limit
   allow({Op::select}, scalars);
   allow_integers();
   allow_floats();
-  allow_atomics(
-      {ir::RmwOp::xchg, ir::RmwOp::add, ir::RmwOp::sub, ir::RmwOp::bit_and, ir::RmwOp::bit_or, ir::RmwOp::bit_xor});
+  allow_atomics({ir::RmwOp::xchg, ir::RmwOp::add, ir::RmwOp::sub, ir::RmwOp::bit_and, ir::RmwOp::nand,
+                 ir::RmwOp::bit_or, ir::RmwOp::bit_xor});
 }
 
 // Narrow types have the operations that do not mind what is above them, and those whose extension is often free.
