@@ -21,7 +21,7 @@ struct Parts {
   const Legality legality{subtarget};
   const InstructionSelector selector{subtarget};
   const BranchInfo branches{};
-  const FrameLowering frames{subtarget.features};
+  const FrameLowering frames{subtarget};
   const Encoder encoder{subtarget.is_big_endian};
   const GlobalEntry global_entry{};
   const machine::Target target{
