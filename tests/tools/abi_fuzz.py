@@ -51,8 +51,11 @@ class Vector:
 @dataclass(frozen=True)
 class Struct:
     members: tuple["Type", ...]
+    is_array: bool = False
 
     def __str__(self) -> str:
+        if self.is_array:
+            return f"[{len(self.members)} x {self.members[0]}]"
         return "{" + ", ".join(map(str, self.members)) + "}"
 
 
@@ -65,6 +68,7 @@ def integer(bits: int) -> Scalar:
 
 HALF, BFLOAT, FLOAT, DOUBLE = Scalar("half", 16), Scalar("bfloat", 16), Scalar("float", 32), Scalar("double", 64)
 X86_FP80, FP128 = Scalar("x86_fp80", 80), Scalar("fp128", 128)
+PPC_FP128 = Scalar("ppc_fp128", 128)
 
 
 @dataclass(frozen=True)
@@ -90,13 +94,34 @@ class Target:
     clobbers: list[str]  # Registers that a callee may destroy, to show that it saves them.
     linker: list[str]
     runner: list[str] = field(default_factory=list)
+    array_members: list[Type] = field(default_factory=list)  # Of the arrays that front ends pass for small structs.
+    extended_bits: int = 32  # Narrower integers may be signext or zeroext.
 
 
 def host_has(feature: str) -> bool:
     return feature in Path("/proc/cpuinfo").read_text().split()
 
 
+def powerpc(name: str, triple: str, feature_sets: list[str]) -> Target:
+    return Target(
+        triple=triple,
+        pointer_bits=64,
+        feature_sets=feature_sets,
+        floats=[FLOAT, DOUBLE, FLOAT, DOUBLE, PPC_FP128],
+        vector_lanes=[integer(8), integer(16), integer(32), integer(64), FLOAT, DOUBLE],
+        variadic_types=[integer(32), integer(64), DOUBLE, Vector(FLOAT, 4)],
+        conventions=[Convention("ccc", 3, is_variadic=True), Convention("fastcc")],
+        clobbers=["r3", "r12", "r14", "r20", "r29", "f1", "f14", "f31", "v2", "v20", "v31"],
+        linker=[f"{triple}-gcc"],
+        runner=[f"qemu-{name}", "-L", f"/usr/{triple}"],
+        array_members=[FLOAT, FLOAT, DOUBLE, PPC_FP128, integer(64), integer(128), Vector(integer(32), 4)],
+        extended_bits=64,
+    )
+
+
 TARGETS = {
+    "ppc64": powerpc("ppc64", "powerpc64-linux-gnu", ["+altivec"]),
+    "ppc64le": powerpc("ppc64le", "powerpc64le-linux-gnu", ["+power8-vector"]),
     "x86_64": Target(
         triple="x86_64-unknown-linux-gnu",
         pointer_bits=64,
@@ -175,6 +200,8 @@ class Generator:
         return self.random.random() < probability
 
     def type(self, depth: int = 0) -> Type:
+        if self.target.array_members and depth == 0 and self.chance(0.2):
+            return Struct((self.random.choice(self.target.array_members),) * self.random.randint(1, 8), is_array=True)
         kind = self.random.choices(["word", "odd", "float", "vector", "struct"], [8, 2, 6, 2, 2 if depth < 2 else 0])[0]
         if kind == "word":
             pointer = Scalar("ptr", self.target.pointer_bits)
@@ -189,7 +216,8 @@ class Generator:
 
     def constant(self, of: Type) -> str:
         if isinstance(of, Struct):
-            return "{" + ", ".join(f"{member} {self.constant(member)}" for member in of.members) + "}"
+            members = ", ".join(f"{member} {self.constant(member)}" for member in of.members)
+            return f"[{members}]" if of.is_array else f"{{{members}}}"
         if isinstance(of, Vector):
             return "<" + ", ".join(f"{of.lane} {self.constant(of.lane)}" for _ in range(of.count)) + ">"
         bits = self.random.getrandbits(of.bits)
@@ -201,13 +229,15 @@ class Generator:
         bits = bits & ~(1 << of.bits - 2) | 1 << of.bits - 3
         if of == FLOAT:
             return "0x" + struct.pack(">d", *struct.unpack(">f", bits.to_bytes(4, "big"))).hex()
+        if of == PPC_FP128:
+            bits = bits & ~(0x7FF << 52) | 1 << 52  # The second double is too small to change the first.
         if of == X86_FP80:
             bits |= 1 << 63
-        prefix = {HALF: "H", BFLOAT: "R", X86_FP80: "K", FP128: "L"}.get(of, "")
+        prefix = {HALF: "H", BFLOAT: "R", X86_FP80: "K", FP128: "L", PPC_FP128: "M"}.get(of, "")
         return f"0x{prefix}{bits:0{of.bits // 4}X}"
 
     def value_parameter(self, of: Type) -> Parameter:
-        is_narrow = isinstance(of, Scalar) and of.is_integer and of.bits < 32
+        is_narrow = isinstance(of, Scalar) and of.is_integer and of.bits < self.target.extended_bits
         return Parameter(of, self.random.choice(["", "zeroext", "signext"]) if is_narrow else "")
 
     def parameters(self, convention: Convention) -> list[Parameter]:
