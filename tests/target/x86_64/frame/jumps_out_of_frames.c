@@ -7,7 +7,11 @@ static void* builtin_buffer[5];
 static volatile long seed = 3;
 
 __attribute__((noinline)) static void dive(int depth, int is_builtin) {
+#ifdef __powerpc__
+  __asm__ volatile("li 14, -1; li 28, -1; li 29, -1" : : : "r14", "r28", "r29");
+#else
   __asm__ volatile("movq $-1, %%rbx; movq $-1, %%r12; movq $-1, %%r15" : : : "rbx", "r12", "r15");
+#endif
   if (depth > 0) dive(depth - 1, is_builtin);
   if (seed && is_builtin) __builtin_longjmp(builtin_buffer, 1);
   if (seed) longjmp(library_buffer, 7);
