@@ -32,6 +32,12 @@ __attribute__((noinline)) long after_stack_parameters(long a, long b, long c, lo
   return a + b + c + d + e + f + g * va_arg(list, long);
 }
 
+#ifndef __x86_64__
+#define ms_abi
+#define __builtin_ms_va_list va_list
+#define __builtin_ms_va_start va_start
+#endif
+
 __attribute__((noinline, ms_abi)) double windows(int count, ...) {
   __builtin_ms_va_list list;
   __builtin_ms_va_start(list, count);
