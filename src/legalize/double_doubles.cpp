@@ -40,7 +40,7 @@ class DoubleDoubleSplitter final : public Splitter {
     const Inst& inst = old[value];
     switch (inst.op()) {
       case Op::fneg: return define(value, each_part([&](u32 i) { return build.unary(Op::fneg, parts(inst[0])[i]); }));
-      case Op::fabs: return change_sign(value, high(inst[0]).apply(Op::fabs));
+      case Op::fabs: return make_positive(value);
       case Op::copysign: return copy_sign(value);
       case Op::fcmp: return define(value, compare(inst));
       case Op::is_fpclass: return define(value, build.add({inst.op(), inst.type(), high(inst[0]), {}, inst.payload()}));
@@ -85,16 +85,22 @@ class DoubleDoubleSplitter final : public Splitter {
     }
   }
 
-  // The second part changes its sign if the first does.
-  void change_sign(Value value, Term first) {
-    const Term is_same = first.is(Predicate::f_oeq, high(old[value][0]));
-    const Term second = low(old[value][0]);
-    define_pair(value, first, is_same.select(second, second.apply(Op::fneg)));
+  // In these two, the second part changes its sign if the first does.
+  void make_positive(Value value) {
+    const Term first = high(old[value][0]).apply(Op::fabs);
+    flip_unless(first.is(Predicate::f_oeq, high(old[value][0])), value, first);
   }
 
   void copy_sign(Value value) {
-    const Term sign = high(old[value][1]);
-    change_sign(value, high(old[value][0]).apply(Op::copysign, sign));
+    const Term before = high(old[value][0]);
+    const Term first = before.apply(Op::copysign, high(old[value][1]));
+    const Term bits = first.as_integer();
+    flip_unless(bits.is(Predicate::eq, before.as_integer()), value, first);
+  }
+
+  void flip_unless(Term is_same, Value value, Value first) {
+    const Term second = low(old[value][0]);
+    define_pair(value, first, is_same.select(second, second.apply(Op::fneg)));
   }
 
   Value compare(const Inst& inst) {

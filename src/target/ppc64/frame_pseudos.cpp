@@ -17,6 +17,7 @@ enum Descriptor : i32 { descriptor_code = 0, descriptor_toc = 8, descriptor_envi
 }  // namespace
 
 void FrameBuilder::expand(const Inst& inst) {
+  if (inst.opcode == INLINEASM) return out_.push_back(inst);
   if (expand_constant(function_, inst, out_)) return;
   operands_.clear();
   operands_.append(function_.operands(inst));
