@@ -40,7 +40,7 @@ class DoubleDoubleSplitter final : public Splitter {
     const Inst& inst = old[value];
     switch (inst.op()) {
       case Op::fneg: return define(value, each_part([&](u32 i) { return build.unary(Op::fneg, parts(inst[0])[i]); }));
-      case Op::fabs: return make_positive(value);
+      case Op::fabs: return change_sign(value, high(inst[0]).apply(Op::fabs));
       case Op::copysign: return copy_sign(value);
       case Op::fcmp: return define(value, compare(inst));
       case Op::is_fpclass: return define(value, build.add({inst.op(), inst.type(), high(inst[0]), {}, inst.payload()}));
@@ -85,22 +85,17 @@ class DoubleDoubleSplitter final : public Splitter {
     }
   }
 
-  // In these two, the second part changes its sign if the first does.
-  void make_positive(Value value) {
-    const Term first = high(old[value][0]).apply(Op::fabs);
-    flip_unless(first.is(Predicate::f_oeq, high(old[value][0])), value, first);
+  // The second part changes its sign if the first does.
+  void change_sign(Value value, Term first) {
+    const Term bits = first.as_integer();
+    const Term is_same = bits.is(Predicate::eq, high(old[value][0]).as_integer());
+    const Term second = low(old[value][0]);
+    define_pair(value, first, is_same.select(second, second.apply(Op::fneg)));
   }
 
   void copy_sign(Value value) {
-    const Term before = high(old[value][0]);
-    const Term first = before.apply(Op::copysign, high(old[value][1]));
-    const Term bits = first.as_integer();
-    flip_unless(bits.is(Predicate::eq, before.as_integer()), value, first);
-  }
-
-  void flip_unless(Term is_same, Value value, Value first) {
-    const Term second = low(old[value][0]);
-    define_pair(value, first, is_same.select(second, second.apply(Op::fneg)));
+    const Term sign = high(old[value][1]);
+    change_sign(value, high(old[value][0]).apply(Op::copysign, sign));
   }
 
   Value compare(const Inst& inst) {
