@@ -28,15 +28,16 @@ class Target:
     linker: str
     features: list[str]
     emulator: list[str] = field(default_factory=list)
+    unpassable_lanes: tuple[str, ...] = ()
 
 
 TARGETS = {
     "x86_64": Target("x86_64-unknown-linux-gnu", "gcc", ["+sse2", "+ssse3", "+sse4.2", "+avx", "+avx2,+fma"]),
     "ppc64le": Target("powerpc64le-unknown-linux-gnu", "powerpc64le-linux-gnu-gcc", ["+power8-vector"],
-                      ["qemu-ppc64le", "-L", "/usr/powerpc64le-linux-gnu"]),
+                      ["qemu-ppc64le", "-L", "/usr/powerpc64le-linux-gnu"], ("half", "i128")),
     "ppc64": Target("powerpc64-unknown-linux-gnu", "powerpc64-linux-gnu-gcc",
                     ["+altivec", "-altivec", "+power8-vector,+direct-move"],
-                    ["qemu-ppc64", "-L", "/usr/powerpc64-linux-gnu"]),
+                    ["qemu-ppc64", "-L", "/usr/powerpc64-linux-gnu"], ("half", "i128")),
 }
 
 
@@ -77,6 +78,7 @@ class Value:
 class Case:
     number: int
     rng: random.Random
+    target: Target
     lines: list[str] = field(default_factory=list)
     helpers: list[str] = field(default_factory=list)
     block: str = "entry"
@@ -374,6 +376,8 @@ class Case:
         return self.emit(a.type, f"phi {a.type} [{a.name}, %{before}], [{b.name}, %{label}]")
 
     def cross_call(self, a: Value) -> Value:
+        if a.type.lane in self.target.unpassable_lanes:
+            return a
         of, name = a.type, f"pick{self.number}_{len(self.helpers)}"
         self.helpers.append(f"declare {of} @OTHER_{name}({of}, i1, {of})\n"
                             f"define {of} @SELF_{name}({of} %a, i1 %c, {of} %b) {{\n"
@@ -455,7 +459,7 @@ def main() -> int:
             if not target.emulator and not host_has(features):
                 continue
             rng = random.Random(f"{arguments.seed} {features}")
-            cases = [Case(number, rng).text(arguments.only) for number in range(arguments.cases)]
+            cases = [Case(number, rng, target).text(arguments.only) for number in range(arguments.cases)]
             has_passed &= run(target, cases, features, arguments.lathe, folder)
     return 0 if has_passed else 1
 

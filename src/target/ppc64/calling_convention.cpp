@@ -27,8 +27,7 @@ constexpr u64 max_area_size = 1 << 30;
 // Such a value belongs in a vector register, but the legaliser has made integers of it.
 void refuse_quadwords(const Param& param) {
   const Type type = param.original;
-  if (type.element() == ir::types::f128 || (type.is_vector() && type.element() == ir::types::i128))
-    unsupported("an argument or a result of type ", type, " on PPC64");
+  if (type == ir::types::f128) unsupported("an argument or a result of type ", type, " on PPC64");
 }
 
 }  // namespace
@@ -106,6 +105,7 @@ bool Legality::can_return(const ir::Signature& signature) const {
   ResultPlacer placer;
   const legalize::VectorLayout layout(*this);
   for (const Param& result : signature.results) {
+    if (result.type.is_vector()) check_vector_param(result.type);
     const Type lane = result.type.element();
     Type part = has_type(lane) ? lane : lane == ir::types::double_double ? ir::types::f64 : limits.word;
     u32 count = part.is_void() ? 0 : (lane.bits() + part.bits() - 1) / part.bits() * result.type.lanes();

@@ -1,5 +1,6 @@
 #include "target/ppc64/legality.h"
 
+#include "support/error.h"
 #include "target/ppc64/vector_legality.h"
 
 namespace lathe::ppc64 {
@@ -57,6 +58,13 @@ void Legality::allow_floats() {
     allow_conversion(Op::uitofp, {types::i64}, floats);
     allow_conversion(Op::fptoui, floats, {types::i64});
   }
+}
+
+// LLVM passes 16-bit floats lane by lane, and 128-bit lanes in vector registers.
+void Legality::check_vector_param(ir::Type type) const {
+  const ir::Type lane = type.element();
+  if ((lane.is_float() && lane.bits() == 16) || lane.bits() > 64)
+    unsupported("an argument or a result of type ", type, " on PPC64");
 }
 
 bool Legality::has_vector_type(ir::Type type) const { return ppc64::has_vector_type(subtarget.features, type); }

@@ -12,6 +12,8 @@ class Legality final : public legalize::Legality {
 
   bool can_return(const ir::Signature& signature) const override;  // In calling_convention.cpp.
 
+  void check_vector_param(ir::Type type) const override;
+
   const Subtarget subtarget;
 
  private:
