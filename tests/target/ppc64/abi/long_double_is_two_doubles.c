@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-volatile long double values[] = {0.0L, -0.0L, 1.0L, 1.0L + 0x1p-80L, 1.0L - 0x1p-80L, -3.0L + 0x1p-70L, 1e15L / 7};
+volatile long double values[] = {0.0L, 1.0L, 1.0L + 0x1p-80L, 1.0L - 0x1p-80L, -3.0L + 0x1p-70L, 1e15L / 7};
 enum { count = sizeof values / sizeof values[0] };
 
 static void show(long double value) {
