@@ -24,6 +24,19 @@ class SymbolNames {
   virtual void append_name(std::string& out, emit::Symbol symbol) const = 0;
 };
 
+// For a target whose assembler does not lengthen a branch that is out of reach.
+class BranchPrinter {
+ public:
+  // No less than what the assembler makes of an instruction that is not a direct branch.
+  virtual u32 largest_size(const Function& function, const Inst& inst) const = 0;
+  // Appends the form that has this size.
+  virtual void print_branch(const Function& function, const Inst& branch, u32 size, const SymbolNames& names,
+                            std::string& out) const = 0;
+
+ protected:
+  ~BranchPrinter() = default;
+};
+
 class Encoder {
  public:
   virtual ~Encoder() = default;
@@ -40,6 +53,7 @@ class Encoder {
   virtual void encode_branch(const Function& function, const Inst& branch, i64 distance, Span<u8> out) const = 0;
   // Fills a gap in the code with instructions that do nothing.
   virtual void pad(Span<u8> out) const = 0;
+  virtual const BranchPrinter* branch_printer() const { return nullptr; }
 };
 
 // What an ABI puts before a function's first block, such as the code that finds the module's data.

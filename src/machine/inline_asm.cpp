@@ -96,6 +96,35 @@ std::string_view take_constraint_code(std::string_view& codes) {
   return take_prefix(codes, std::max<size_t>(1, codes.find_first_not_of(digits)));
 }
 
+std::optional<u32> tied_output(std::string_view codes) {
+  while (!codes.empty()) {
+    const std::string_view code = machine::take_constraint_code(codes);
+    u32 number;
+    if (std::from_chars(code.data(), code.data() + code.size(), number).ec == std::errc()) return number;
+  }
+  return {};
+}
+
+ir::Type asm_operand_type(const ir::Signature& signature, const AsmConstraint& constraint, u32 part) {
+  const ir::Param& param =
+      (constraint.is_result() ? signature.results : signature.params)[constraint.values.start + part];
+  if (!constraint.is_indirect) return param.type;
+  if (!std::has_single_bit(param.size) || param.size > 16) return {};
+  return param.size <= 8 ? ir::Type::integer(8 * param.size) : ir::Type::vector(ir::types::i64, 2);
+}
+
+void check_fixed_asm_registers(Span<const Operand> operands) {
+  RegSet fixed[2];  // Uses, then definitions.
+  VReg holders[RegSet::capacity];
+  for (const Operand& operand : operands) {
+    if (!operand.is_vreg() || !operand.has(Operand::fixed)) continue;
+    const bool repeats = !operand.is_def() && holders[operand.reg] == operand.vreg();
+    if (fixed[operand.is_def()].has(operand.reg) && !repeats) fail("two operands of inline assembly need one register");
+    fixed[operand.is_def()].add(operand.reg);
+    if (!operand.is_def()) holders[operand.reg] = operand.vreg();
+  }
+}
+
 void expand_asm_template(const Function& function, const Inst& inst, std::string_view text, const AsmDialect& dialect,
                          const AsmOperandPrinter& operands, std::string& out) {
   constexpr u32 no_variant = ~0U;

@@ -2,6 +2,7 @@
 // Language Reference gives them under "Inline Assembler Expressions".
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "machine/function.h"
@@ -39,6 +40,14 @@ struct AsmConstraints {
 
 // Removes the first code from a list and returns it: a letter, `^` and two letters, a number, or a name in braces.
 std::string_view take_constraint_code(std::string_view& codes);
+// The output whose number is among the codes.
+std::optional<u32> tied_output(std::string_view codes);
+
+// The types of an operand's parts. An indirect operand has one, which only tells the size of what it points to.
+ir::Type asm_operand_type(const ir::Signature& signature, const AsmConstraint& constraint, u32 part = 0);
+
+// Refuses operands whose fixed registers the allocator could not satisfy.
+void check_fixed_asm_registers(Span<const Operand> operands);
 
 class AsmOperandPrinter {
  public:

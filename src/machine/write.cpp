@@ -25,6 +25,13 @@ BlockId block_of(const Function& function, const ir::Label& label) {
   return label.block ? label.block : function.entry();
 }
 
+BlockId direct_target(const Function& function, const Inst& inst, const InstInfo& info) {
+  if (!info.has(InstInfo::terminator) || info.has(InstInfo::variadic | InstInfo::indirect_jump)) return {};
+  for (const Operand& operand : function.operands(inst))
+    if (operand.kind == OperandKind::block) return BlockId(operand.value);
+  return {};
+}
+
 class ByteCode {
  public:
   ByteCode(const Function& function, const emit::Format&) : function_(function) {
@@ -80,7 +87,30 @@ class ByteCode {
   Vec<emit::FrameRule> rules_{function_.arena()};
 };
 
-// The assembler sizes the branches, and makes the frame's description.
+// The size of each direct branch, in the order of the code.
+Vec<u32> size_branches(const Function& function, const BranchPrinter& printer) {
+  Relaxer relaxer(function);
+  Vec<Relaxer::Place> starts(function.arena());
+  u32 offset = 0;
+  for (const BlockId block : function.order) {
+    relaxer.start_block(block, offset);
+    for (const Inst& inst : function.code(block)) {
+      if (const BlockId target = direct_target(function, inst, function.info(inst))) {
+        starts.push_back(relaxer.place_at(offset));
+        relaxer.add_branch(inst, target, offset);
+      } else if (inst.opcode >= generic::first_target) {
+        offset += printer.largest_size(function, inst);
+      }
+    }
+  }
+  relaxer.relax();
+  Vec<u32> sizes(function.arena());
+  for (const Relaxer::Place start : starts)
+    sizes.push_back(relaxer.position({start.offset, start.gaps_before + 1}) - relaxer.position(start));
+  return sizes;
+}
+
+// The assembler makes the frame's description and, if it can, sizes the branches.
 class TextCode final : private SymbolNames {
  public:
   TextCode(const Function& function, const emit::Format& format) : function_(function), format_(format) {
@@ -102,7 +132,10 @@ class TextCode final : private SymbolNames {
   void add(Span<const Inst> code) {
     for (const Inst& inst : code) function_.target.encoder.print(function_, inst, *this, text_);
   }
-  void add_branch(const Inst& branch, BlockId) { add({&branch, 1}); }
+  void add_branch(const Inst& branch, BlockId) {
+    if (!branch_printer_) return add({&branch, 1});
+    branch_printer_->print_branch(function_, branch, branch_sizes_[branch_count_++], *this, text_);
+  }
   u8 add_entry_code(const EntryCode& entry) {
     entry.print(function_, text_);
     return 0;
@@ -151,6 +184,10 @@ class TextCode final : private SymbolNames {
   const ir::Module& module_ = function_.source.module();
   const ir::GlobalId id_ = function_.source.id();
   std::string text_;
+  const BranchPrinter* branch_printer_ = function_.target.encoder.branch_printer();
+  const Vec<u32> branch_sizes_ =
+      branch_printer_ ? size_branches(function_, *branch_printer_) : Vec<u32>(function_.arena());
+  u32 branch_count_ = 0;
   Mark mark_count_ = 0;
   IdVec<BlockId, Mark> block_marks_{function_.arena(), function_.block_count()};
 };
@@ -224,7 +261,7 @@ class Writer {
       }
       const InstInfo& info = function_.info(inst);
       if (!info.has(InstInfo::terminator | InstInfo::call | InstInfo::variadic)) continue;
-      if (const BlockId target = direct_target(inst, info)) {
+      if (const BlockId target = direct_target(function_, inst, info)) {
         end_run(&inst);
         ++run;
         code_.add_branch(inst, target);
@@ -237,13 +274,6 @@ class Writer {
       }
     }
     end_run(code.data() + code.size());
-  }
-
-  BlockId direct_target(const Inst& inst, const InstInfo& info) const {
-    if (!info.has(InstInfo::terminator) || info.has(InstInfo::variadic | InstInfo::indirect_jump)) return {};
-    for (const Operand& operand : function_.operands(inst))
-      if (operand.kind == OperandKind::block) return BlockId(operand.value);
-    return {};
   }
 
   const Inst& last_call(Span<const Inst> code) const {

@@ -2,7 +2,6 @@
 //
 // A Fixup's type is an ELF relocation, and its offset that of the relocated field, as ELF wants it:
 // - R_PPC64_REL24 for a call or tail call, always to the symbol itself;
-// - R_PPC64_REL16_HA and _LO to `.TOC.`, for SET_UP_TOC;
 // - the 16-bit and marker relocations of the Modifiers. Only the TOC16 ones may name a section in a symbol's place.
 #pragma once
 
@@ -10,7 +9,11 @@
 
 namespace lathe::ppc64 {
 
-class Encoder final : public machine::Encoder {
+// Appends an instruction that is not a pseudo-instruction.
+void encode_instruction(machine::Opcode opcode, const machine::Operand* operands, bool is_big_endian, Vec<u8>& bytes,
+                        Vec<machine::Fixup>& fixups);
+
+class Encoder final : public machine::Encoder, machine::BranchPrinter {
  public:
   explicit Encoder(bool is_big_endian) : is_big_endian_(is_big_endian) {}
 
@@ -22,8 +25,13 @@ class Encoder final : public machine::Encoder {
   void encode_branch(const machine::Function& function, const machine::Inst& branch, i64 distance,
                      Span<u8> out) const override;
   void pad(Span<u8> out) const override;
+  const BranchPrinter* branch_printer() const override { return this; }
 
  private:
+  u32 largest_size(const machine::Function& function, const machine::Inst& inst) const override;
+  void print_branch(const machine::Function& function, const machine::Inst& branch, u32 size,
+                    const machine::SymbolNames& names, std::string& out) const override;
+
   bool is_big_endian_;
 };
 

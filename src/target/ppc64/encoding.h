@@ -93,6 +93,9 @@ struct Encoding {
   constexpr Encoding& add(Place place) { return place_list[place_count++] = place, *this; }
 };
 
+// The number that stands for an operand that is no symbol, in both the bits and the syntax.
+i64 field_value(machine::Opcode opcode, Field field, const machine::Operand& operand);
+
 extern const Encoding encodings[opcode_count];
 extern const Syntax syntaxes[opcode_count];
 extern const Features required_features[opcode_count];

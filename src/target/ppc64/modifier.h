@@ -29,6 +29,35 @@ enum Modifier : u8 {
   tlsld_marker,
 };
 
+struct ModifierInfo {
+  std::string_view suffix;
+  u8 relocation;     // ELF's number, from the 64-bit ELF V2 ABI, "Relocation Types".
+  u8 ds_relocation;  // For a displacement whose two low bits belong to the opcode. Zero where there is none.
+};
+
+// By Modifier.
+inline constexpr ModifierInfo modifiers[] = {
+    {"", 0, 10},
+    {"@toc@ha", 50, 0},
+    {"@toc@l", 48, 64},
+    {"@got@ha", 17, 0},
+    {"@got@l", 15, 59},
+    {"@tprel@ha", 72, 0},
+    {"@tprel@l", 70, 96},
+    {"@got@tprel@ha", 90, 0},
+    {"@got@tprel@l", 0, 88},
+    {"@got@tlsgd@ha", 82, 0},
+    {"@got@tlsgd@l", 80, 0},
+    {"@got@tlsld@ha", 86, 0},
+    {"@got@tlsld@l", 84, 0},
+    {"@dtprel@ha", 77, 0},
+    {"@dtprel@l", 75, 102},
+    {"@tls", 67, 0},
+    {"@tlsgd", 107, 0},
+    {"@tlsld", 108, 0},
+};
+static_assert(std::size(modifiers) == tlsld_marker + 1);
+
 constexpr machine::Operand modified(machine::Operand symbol, Modifier modifier) {
   symbol.detail = modifier;
   return symbol;

@@ -1,7 +1,6 @@
 #include "target/x86_64/inline_asm_constraints.h"
 
 #include <algorithm>
-#include <charconv>
 #include <utility>
 
 #include "target/x86_64/assembler.h"
@@ -150,16 +149,6 @@ class Chooser {
   const ir::Inst* value_ = nullptr;  // Of a direct input.
 };
 
-// The output whose number is among the codes.
-std::optional<u32> tied_output(std::string_view codes) {
-  while (!codes.empty()) {
-    const std::string_view code = machine::take_constraint_code(codes);
-    u32 number;
-    if (std::from_chars(code.data(), code.data() + code.size(), number).ec == std::errc()) return number;
-  }
-  return {};
-}
-
 // Returns the constraint that cannot be met, if there is one.
 const AsmConstraint* place_alternative(const Selector& s, Value statement, Span<const AsmConstraint> constraints,
                                        u32 alternative, Vec<AsmPlace>& places) {
@@ -168,7 +157,7 @@ const AsmConstraint* place_alternative(const Selector& s, Value statement, Span<
   // Inputs come after outputs, so going backward finds the ties first.
   for (u32 i = constraints.size(); i-- > 0;) {
     const AsmConstraint& constraint = constraints[i];
-    const std::optional<u32> output = tied_output(constraint.codes(alternative));
+    const std::optional<u32> output = machine::tied_output(constraint.codes(alternative));
     if (constraint.kind == AsmConstraint::Kind::label) {
       places[i] = {Kind::label, labels++};
     } else if (output) {
@@ -191,14 +180,6 @@ const AsmConstraint* place_alternative(const Selector& s, Value statement, Span<
 }
 
 }  // namespace
-
-ir::Type asm_operand_type(const ir::Signature& signature, const AsmConstraint& constraint, u32 part) {
-  const ir::Param& param =
-      (constraint.is_result() ? signature.results : signature.params)[constraint.values.start + part];
-  if (!constraint.is_indirect) return param.type;
-  if (!std::has_single_bit(param.size) || param.size > 16) return {};
-  return param.size <= 8 ? ir::Type::integer(8 * param.size) : ir::Type::vector(ir::types::i64, 2);
-}
 
 Vec<AsmPlace> place_asm_operands(const Selector& s, Value statement, const machine::AsmConstraints& constraints) {
   Vec<AsmPlace> places(s.function.arena());

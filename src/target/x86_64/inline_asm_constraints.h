@@ -20,9 +20,6 @@ struct AsmPlace {
   u32 tied_input = untied;                                    // For an output.
 };
 
-// The types of an operand's parts. An indirect operand has one, which only tells the size of what it points to.
-ir::Type asm_operand_type(const ir::Signature& signature, const machine::AsmConstraint& constraint, u32 part = 0);
-
 // One place for each operand, by the first alternative that suits them all.
 Vec<AsmPlace> place_asm_operands(const Selector& s, Value statement, const machine::AsmConstraints& constraints);
 

@@ -55,7 +55,7 @@ class StatementSelector {
     operands_.push_back(s.function.make_clobbers(clobbers_));
     operands_.append(first_ties_);
     operands_.append(tail_);
-    check_registers();
+    machine::check_fixed_asm_registers(operands_);
     s.emit_list(INLINEASM, operands_);
 
     // Flags first, since taking another output may write them.
@@ -219,20 +219,6 @@ class StatementSelector {
     for (u32 part = 0; is_output(index) && part < part_count(index); at.displacement += part_size(index, part++))
       outputs_.push_back({index, part, {}, at});
     return temporary;
-  }
-
-  // Refuses what the allocator could not satisfy.
-  void check_registers() const {
-    machine::RegSet fixed[2];  // Uses, then definitions.
-    VReg holders[machine::RegSet::capacity];
-    for (const Operand& operand : operands_) {
-      if (!operand.is_vreg() || !operand.has(Operand::fixed)) continue;
-      const bool repeats = !operand.is_def() && holders[operand.reg] == operand.vreg();
-      if (fixed[operand.is_def()].has(operand.reg) && !repeats)
-        fail("two operands of inline assembly need one register");
-      fixed[operand.is_def()].add(operand.reg);
-      if (!operand.is_def()) holders[operand.reg] = operand.vreg();
-    }
   }
 
   void take_output(const Output& output) {
