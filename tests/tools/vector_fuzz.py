@@ -19,7 +19,7 @@ TIME_LIMIT = 120  # llc 22 never finishes with a few of the shuffles.
 FLOAT_BITS = {"half": 16, "float": 32, "double": 64}
 INTEGERS = ["i8", "i16", "i32", "i64"]
 FLOATS = ["float", "double"]
-RARE_LANES = ["i1", "i1", "i3", "i24", "i128", "half"]
+RARE_INTEGERS = ("i1", "i1", "i3", "i24", "i128")
 
 
 @dataclass(frozen=True)
@@ -28,16 +28,17 @@ class Target:
     linker: str
     features: list[str]
     emulator: list[str] = field(default_factory=list)
+    rare_lanes: tuple[str, ...] = (*RARE_INTEGERS, "half")  # Not every libgcc can convert halves.
     unpassable_lanes: tuple[str, ...] = ()
 
 
 TARGETS = {
     "x86_64": Target("x86_64-unknown-linux-gnu", "gcc", ["+sse2", "+ssse3", "+sse4.2", "+avx", "+avx2,+fma"]),
     "ppc64le": Target("powerpc64le-unknown-linux-gnu", "powerpc64le-linux-gnu-gcc", ["+power8-vector"],
-                      ["qemu-ppc64le", "-L", "/usr/powerpc64le-linux-gnu"], ("half", "i128")),
+                      ["qemu-ppc64le", "-L", "/usr/powerpc64le-linux-gnu"], RARE_INTEGERS, ("i128",)),
     "ppc64": Target("powerpc64-unknown-linux-gnu", "powerpc64-linux-gnu-gcc",
                     ["+altivec", "-altivec", "+power8-vector,+direct-move"],
-                    ["qemu-ppc64", "-L", "/usr/powerpc64-linux-gnu"], ("half", "i128")),
+                    ["qemu-ppc64", "-L", "/usr/powerpc64-linux-gnu"], RARE_INTEGERS, ("i128",)),
 }
 
 
@@ -101,7 +102,7 @@ class Case:
         return a if a.type == to else self.emit(to, f"{op} {a} to {to}")
 
     def random_type(self) -> Vector:
-        lane = self.rng.choice(RARE_LANES if self.rng.random() < 0.12 else INTEGERS + FLOATS)
+        lane = self.rng.choice(self.target.rare_lanes if self.rng.random() < 0.12 else INTEGERS + FLOATS)
         bits = Vector(1, lane).lane_bits
         if self.rng.random() < 0.6 and bits in (8, 16, 32, 64):
             return Vector(self.rng.choice([128, 128, 256]) // bits, lane)
@@ -265,7 +266,8 @@ class Case:
 
     def bitcast(self, a: Value) -> Value:
         bits = a.type.count * a.type.lane_bits
-        lanes = [lane for lane in INTEGERS + FLOATS + RARE_LANES if bits % Vector(1, lane).lane_bits == 0]
+        lanes = [lane for lane in (*INTEGERS, *FLOATS, *self.target.rare_lanes)
+                 if bits % Vector(1, lane).lane_bits == 0]
         lane = self.rng.choice(lanes)
         to = Vector(bits // Vector(1, lane).lane_bits, lane)
         if to.count > 32 and to.count != 64:  # llc 22 gets the last lanes of an i40 cast to <40 x i1> wrong.
