@@ -30,15 +30,17 @@ class Target:
     emulator: list[str] = field(default_factory=list)
     rare_lanes: tuple[str, ...] = (*RARE_INTEGERS, "half")  # Not every libgcc can convert halves.
     unpassable_lanes: tuple[str, ...] = ()
+    # Bits to set in each float that is loaded. AltiVec flushes denormals, and llc's moves may quieten a NaN.
+    float_bits: int = 0
 
 
 TARGETS = {
     "x86_64": Target("x86_64-unknown-linux-gnu", "gcc", ["+sse2", "+ssse3", "+sse4.2", "+avx", "+avx2,+fma"]),
     "ppc64le": Target("powerpc64le-unknown-linux-gnu", "powerpc64le-linux-gnu-gcc", ["+power8-vector"],
-                      ["qemu-ppc64le", "-L", "/usr/powerpc64le-linux-gnu"], RARE_INTEGERS, ("i128",)),
+                      ["qemu-ppc64le", "-L", "/usr/powerpc64le-linux-gnu"], RARE_INTEGERS, ("i128",), 0xC00000),
     "ppc64": Target("powerpc64-unknown-linux-gnu", "powerpc64-linux-gnu-gcc",
                     ["+altivec", "-altivec", "+power8-vector,+direct-move"],
-                    ["qemu-ppc64", "-L", "/usr/powerpc64-linux-gnu"], RARE_INTEGERS, ("i128",)),
+                    ["qemu-ppc64", "-L", "/usr/powerpc64-linux-gnu"], RARE_INTEGERS, ("i128",), 0xC00000),
 }
 
 
@@ -128,9 +130,15 @@ class Case:
             return self.compare(self.load(of.of(self.rng.choice(INTEGERS + FLOATS))))
         if of.lane_bits % 8:
             return self.cast("trunc", self.load(of.of("i8")), of)
+        if of.lane == "float" and self.target.float_bits:
+            bits = self.load(of.of("i32"))
+            return self.cast("bitcast", self.binary("or", bits, splat(bits.type, self.target.float_bits)), of)
         return self.emit(of, f"load {of}, ptr {source}, align {self.rng.choice([1, 64])}")
 
     def load_lane(self, of: Vector) -> str:
+        if of.lane == "float" and self.target.float_bits:
+            bits = self.scalar(f"or i32 {self.load_lane(of.of('i32'))}, {self.target.float_bits}")
+            return self.scalar(f"bitcast i32 {bits} to float")
         address = self.scalar(f"getelementptr i8, ptr %c, i32 {self.rng.randrange(64)}")
         if of.lane_bits % 8:
             return self.scalar(f"trunc i8 {self.scalar(f'load i8, ptr {address}')} to {of.lane}")
