@@ -4,6 +4,7 @@
 // spells the operation with others. A target that has a vector type must have, for it: loads, stores, bitcasts,
 // shuffles, build_vector, lane access at a constant index and the bitwise operations. For its narrowest registers it
 // must also add and subtract, compare lanes of up to 32 bits for `eq` and `sgt`, and shift lanes of 16 bits or more.
+// If it cannot add 64-bit lanes, it need do none of that for them.
 //
 // Lanes and bytes are numbered in the order of memory, so which of them is the low part of a wider lane depends on
 // the byte order: see `by_significance`.

@@ -89,6 +89,11 @@ PieceBuilder::Attempt PieceBuilder::in_registers(const Inst& inst, Span<const Pi
     return is_exact ? piece_by_piece(inst, operands) : std::nullopt;
   }
   if (is_mask(operand) && !is_cast(inst.op())) return combine_masks(inst, operands);
+  // A target may have double words in registers only to move them.
+  if (const Value first = operands[0].parts[0]; piece.element() == types::i64 && !is_mask(operand) &&
+                                                !vectors_.has({Op::add, piece, first, first}) &&
+                                                !vectors_.has(Op::add, piece) && !vectors_.has(inst.op(), piece))
+    return std::nullopt;
   const Attempt result = is_cast(inst.op()) ? cast(inst, operands[0]) : piece_by_piece(inst, operands);
   return result || is_mask(operand) ? result : by_expansion(inst, operands);
 }

@@ -38,8 +38,7 @@ TARGETS = {
     "x86_64": Target("x86_64-unknown-linux-gnu", "gcc", ["+sse2", "+ssse3", "+sse4.2", "+avx", "+avx2,+fma"]),
     "ppc64le": Target("powerpc64le-unknown-linux-gnu", "powerpc64le-linux-gnu-gcc", ["+power8-vector"],
                       ["qemu-ppc64le", "-L", "/usr/powerpc64le-linux-gnu"], RARE_INTEGERS, ("i128",), 0xC00000),
-    "ppc64": Target("powerpc64-unknown-linux-gnu", "powerpc64-linux-gnu-gcc",
-                    ["+altivec", "-altivec", "+power8-vector,+direct-move"],
+    "ppc64": Target("powerpc64-unknown-linux-gnu", "powerpc64-linux-gnu-gcc", ["+altivec", "-altivec"],
                     ["qemu-ppc64", "-L", "/usr/powerpc64-linux-gnu"], RARE_INTEGERS, ("i128",), 0xC00000),
 }
 

@@ -98,6 +98,17 @@ void select_predicate(Selector& s, Opcode comparison, Span<const Value> argument
   s.alias(s.current(), question & 1 ? s.compute(gpr, XORI, has_none, 1) : has_none);
 }
 
+// -(a * b - c), whose instruction overwrites c.
+bool try_negated_multiply_subtract(Selector& s, Value call, std::string_view name) {
+  const Span<const Value> arguments = s.source.operands(call);
+  const ir::Type type = s.type(call);
+  if (!name.starts_with("llvm.ppc.fnmsub.v") || !s.has(Feature::vsx) || !type.is_vector() || arguments.size() != 3 ||
+      std::any_of(arguments.begin(), arguments.end(), [&](Value argument) { return s.type(argument) != type; }))
+    return false;
+  s.produce(type.lanes() == 2 ? XVNMSUBADP : XVNMSUBASP, arguments[2], arguments[0], arguments[1]);
+  return true;
+}
+
 bool has_predicate_types(const Selector& s, Value call) {
   const Span<const Value> arguments = s.source.operands(call);
   return s.type(call) == ir::types::i32 && arguments.size() == 3 && s.op(arguments[0]) == ir::Op::constant &&
@@ -108,6 +119,7 @@ bool has_predicate_types(const Selector& s, Value call) {
 
 void select_intrinsic(Selector& s, Value value) {
   const std::string_view name = s.source.module()[s[value].global()].name;
+  if (try_negated_multiply_subtract(s, value, name)) return;
   const bool is_predicate = name.ends_with(".p") && name.find("vcmp") != std::string_view::npos;
   const std::optional<Opcode> opcode = find_opcode(s.function, name.substr(0, name.size() - (is_predicate ? 2 : 0)));
   if (!opcode) unsupported("the intrinsic '", name, "'");
