@@ -59,7 +59,6 @@ FrameLayout lay_out_frame(Function& function, Abi abi) {
   const ir::FunctionAttributes& attributes = function.source.attributes();
   FrameLayout layout;
   if (attributes.has(ir::attribute::naked)) return layout;
-  if (!(frame.written & RegSet::range(cr2_lt, cr4_so)).empty()) unsupported("a clobber of cr2, cr3 or cr4");
 
   const RegSet saved = (frame.written | frame.reserved) & callee_saved_registers;
   layout.saved = saved - vector_registers;

@@ -20,7 +20,7 @@ void check_reserved_registers(const Function& function, const Inst& inst) {
   machine::RegSet touched = function.clobbers(inst);
   for (const Operand& operand : function.operands(inst))
     if (operand.is_vreg() && operand.has(Operand::fixed)) touched.add(operand.reg);
-  const machine::RegSet contested = touched & function.frame.reserved;
+  const machine::RegSet contested = touched & function.frame.reserved & general_registers;
   if (!contested.empty())
     unsupported("inline assembly that takes ", register_info.names[contested.first()],
                 ", which this function's frame needs");

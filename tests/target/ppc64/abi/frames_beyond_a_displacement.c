@@ -11,6 +11,7 @@ struct Large {
 __attribute__((noinline)) long sum(int first, struct Large large, long last, double scale) {
   volatile char local[40001];
   local[40000] = first;
+  __asm__ volatile("" : : : "cr1", "cr5", "cr6", "cr7");
   for (unsigned i = 0; i < sizeof large.bytes; ++i) last = last * 3 % 1000003 + large.bytes[i];
   return (last + local[40000]) * scale;
 }
