@@ -19,11 +19,13 @@ namespace {
 using namespace ir;
 
 struct Placement {
-  BlockId block;  // None for a leaf, and in the end for the dead.
-  BlockId users;  // The lowest block that dominates its uses so far.
-  Value next;     // In its block's list.
+  BlockId block;         // None for a leaf, and in the end for the dead.
+  BlockId users;         // The lowest block that dominates its uses so far.
+  Value next;            // In its block's list.
+  bool escapes = false;  // It is used after the loop that defines it.
   // It adds a constant on the way to a phi. If it waits until it is needed, it can take over its operand's register.
   bool is_step = false;
+  bool is_on_edge = false;  // A step that only a back edge needs, taken once the loop is known to go on.
 };
 
 class Planner {
@@ -95,9 +97,7 @@ class Planner {
 
   // Next to the load the extension is free.
   bool extends_distant_load(const Inst& inst, BlockId block) {
-    if (!extends_load(inst) || places[inst[0]].block == block) return false;
-    if (uses_.empty()) uses_ = count_uses(function_);
-    return uses_[inst[0]] == 1;
+    return extends_load(inst) && places[inst[0]].block != block && has_one_use(inst[0]);
   }
 
   void hoist(Value value, analysis::LoopId loop) {
@@ -126,6 +126,7 @@ class Planner {
     BlockId& users = places[value].users;
     if (!users) users = block;
     const BlockId home = places[value].block;
+    if (home && home != block && loops_.is_exit(home, block)) places[value].escapes = true;
     if (users == block || !home) return;
     // A long climb is not worth its time: the value then stays where it is.
     constexpr u32 longest_climb = 32;
@@ -150,6 +151,9 @@ class Planner {
       for (const Value operand : function_.operands(inst)) note_use(operand, place.block);
       place.next = std::exchange(first[place.block], value);
     }
+    for (const analysis::LoopId loop : loops_.ids())
+      for (const BlockId from : graph_.predecessors(loops_[loop].header))
+        if (loops_.contains(loop, from)) find_edge_steps(from, loops_[loop].header);
   }
 
   void note_arguments(BlockId block, const Edge& edge) {
@@ -160,6 +164,24 @@ class Planner {
       if (adds && function_.op(inst[1]) == Op::constant && function_.op(inst[0]) != Op::load)
         places[argument].is_step = has_changes = true;
     }
+  }
+
+  // Before the branch, a step would be live beside the old value wherever the exit still needs that.
+  void find_edge_steps(BlockId latch, BlockId header) {
+    if (function_.op(function_.terminator(latch)) != Op::cond_br) return;
+    for (const Edge& edge : function_.edges(latch)) {
+      if (edge.target != header) continue;
+      for (const Value step : function_.arguments(edge)) {
+        Placement& place = places[step];
+        place.is_on_edge |= place.is_step && place.block == latch && places[function_[step][0]].escapes &&
+                            !places[function_[step][0]].is_step && has_one_use(step);
+      }
+    }
+  }
+
+  bool has_one_use(Value value) {
+    if (uses_.empty()) uses_ = count_uses(function_);
+    return uses_[value] == 1;
   }
 
   void sink(Value value) {
@@ -203,13 +225,35 @@ class Mover : public Rewriter<Mover> {
           if (plan_.places[operand].is_step) emit(operand);
       emit(value);
     }
-    for (const Value value : waiting_) emit(value);
+    bool has_edge_steps = false;
+    for (const Value value : waiting_) {
+      has_edge_steps |= plan_.places[value].is_on_edge;
+      if (!plan_.places[value].is_on_edge) emit(value);
+    }
     waiting_.clear();
     build.location = old.locations[old.terminator(block)];
-    copy_terminator(block, old.terminator(block));
+    has_edge_steps ? branch_through_steps(block) : copy_terminator(block, old.terminator(block));
   }
 
  private:
+  // Each edge that has steps gets a block for them.
+  void branch_through_steps(BlockId block) {
+    auto is_on_edge = [&](Value value) { return plan_.places[value].is_on_edge; };
+    const Span<const Edge> edges = old.edges(block);
+    Edge copies[2];
+    for (const u32 i : {0, 1}) {
+      const bool has_steps = std::ranges::any_of(old.arguments(edges[i]), is_on_edge);
+      copies[i] = has_steps ? build.edge(build.new_block(), {}, edges[i].weight) : copy_edge(edges[i]);
+    }
+    build.cond_br(get(old[old.terminator(block)][0]), copies[0], copies[1]);
+    for (const u32 i : {0, 1}) {
+      if (copies[i].target == edges[i].target) continue;
+      build.start_block(copies[i].target);
+      for (const Value argument : old.arguments(edges[i]))
+        if (is_on_edge(argument)) emit(argument);
+      build.br(copy_edge(edges[i]));
+    }
+  }
   void emit(Value value) {
     if (new_value[value]) return;
     build.location = old.locations[value];

@@ -36,3 +36,21 @@ rare:
 done:
   ret void
 }
+
+; The exit needs the counter's old value, so the step waits for the back edge.
+; CHECK-LABEL: define {{.*}}@searches(
+; CHECK: br i1
+; CHECK: add i64
+define i64 @searches(ptr %text) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [0, %entry], [%next, %loop]
+  %next = add i64 %i, 1
+  %at = getelementptr i8, ptr %text, i64 %i
+  %c = load i8, ptr %at
+  %more = icmp ne i8 %c, 0
+  br i1 %more, label %loop, label %done
+done:
+  ret i64 %i
+}
