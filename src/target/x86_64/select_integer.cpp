@@ -115,8 +115,6 @@ void select_mask(Selector& s, Value carry) {
   s.produce(wide ? NEG64r : NEG32r, as_number(s, condition));
 }
 
-#include <algorithm>
-
 #include "target/x86_64/select_integer.rules.inc"
 
 bool has_carry_operand(const Selector& s, const ir::Inst& inst) {
