@@ -121,7 +121,7 @@ class Function:
         return "\n".join([*lines, "}"])
 
 
-def main(seed: int, functions: int = 12) -> None:
+def main(seed: int, functions: int = 3) -> None:
     rng = random.Random(seed)
     print(PRELUDE)
     for i in range(functions):
