@@ -1,10 +1,12 @@
-// The passes over the IR that -O1 and above run. Each needs valid SSA and leaves it.
+// The optimising passes over the IR. Each needs valid SSA and leaves it.
 #pragma once
 
 #include "ir/function.h"
 
 namespace lathe::opt {
 
+// Turns a branch on a constant into a jump.
+void decide_branches(ir::Function& function);
 // Gives a block that ends in a tail call its own return, and turns a branch on `a && b` or `a || b` into two.
 void split_branches(ir::Function& function);
 // Weighs the edges of the blocks for which the input gave no weights.
