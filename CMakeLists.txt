@@ -9,10 +9,12 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
 
 set(GENERATED ${CMAKE_BINARY_DIR}/generated)
+include(cmake/targets.cmake)
 include(cmake/generate.cmake)
 add_custom_target(generated_files DEPENDS ${GENERATED_FILES})
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
+keep_chosen_targets(library_sources)
 add_library(lathe_core STATIC ${library_sources} ${GENERATED_FILES})
 target_include_directories(lathe_core PUBLIC src ${GENERATED})
 add_dependencies(lathe_core generated_files)

@@ -5,6 +5,7 @@ add_executable(lathe_generator ${generator_sources})
 target_include_directories(lathe_generator PRIVATE src)
 
 file(GLOB main_tables CONFIGURE_DEPENDS src/target/*/instructions.def)
+keep_chosen_targets(main_tables)
 foreach(main_table ${main_tables})
   cmake_path(GET main_table PARENT_PATH folder)
   cmake_path(GET folder FILENAME target)
@@ -26,6 +27,7 @@ foreach(main_table ${main_tables})
 endforeach()
 
 file(GLOB rule_files RELATIVE ${PROJECT_SOURCE_DIR}/src CONFIGURE_DEPENDS src/target/*/*.rules)
+keep_chosen_targets(rule_files)
 foreach(rules ${rule_files})
   add_custom_command(
     OUTPUT ${GENERATED}/${rules}.inc

@@ -3,13 +3,21 @@
 #include <algorithm>
 
 #include "support/error.h"
-#include "target/ppc64/target.h"
-#include "target/x86_64/target.h"
+#include "targets.h"
 
 namespace lathe::driver {
 namespace {
 
-constexpr const machine::Architecture* all[] = {&x86_64::architecture, &ppc64::big_endian, &ppc64::little_endian};
+// The first serves modules that name no triple.
+constexpr const machine::Architecture* all[] = {
+#ifdef LATHE_TARGET_x86_64
+    &x86_64::architecture,
+#endif
+#ifdef LATHE_TARGET_ppc64
+    &ppc64::big_endian,
+    &ppc64::little_endian,
+#endif
+};
 
 // How a later part of a triple starts, and what it then asks for.
 constexpr std::pair<std::string_view, std::string_view> refused_systems[] = {

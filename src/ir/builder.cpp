@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/fold.h"
+#include "ir/growing_dominators.h"
 #include "support/error.h"
 
 namespace lathe::ir {
@@ -29,7 +30,7 @@ Builder::Builder(Function& function, Mode mode) : function_(function), mode_(mod
 void Builder::start_block(BlockId block) {
   assert(!block_);
   block_ = block;
-  block_start_ = function_.blocks[block].first = function_.insts.size();
+  function_.blocks[block].first = function_.insts.size();
   function_.order.push_back(block);
 }
 
@@ -142,23 +143,24 @@ Value Builder::number(const Inst& inst) {
   if (numbered_count_ * 2 >= numbered_.size()) grow_numbering();
   const u32 mask = numbered_.size() - 1;
   u32 at = hash(function_, inst) & mask;
-  while (numbered_[at] && !equal(function_, inst, function_[numbered_[at]])) at = (at + 1) & mask;
-  const Value found = numbered_[at];
-  // An equal instruction in another block need not dominate this one.
-  if (found && (found.index >= block_start_ || inst.has(OpInfo::leaf))) return found;
+  while (numbered_[at].value && !equal(function_, inst, function_[numbered_[at].value])) at = (at + 1) & mask;
+  const auto [found, home] = numbered_[at];
+  if (found && (home == block_ || inst.has(OpInfo::leaf) || (dominators && dominators->dominates(home, block_))))
+    return found;
   numbered_count_ += !found;
-  return numbered_[at] = append(inst);
+  numbered_[at] = {append(inst), block_};
+  return numbered_[at].value;
 }
 
 void Builder::grow_numbering() {
-  const Span<const Value> entries = numbered_;
-  numbered_ = Vec<Value>(function_.arena(), std::max<u32>(128, numbered_.size() * 4));
+  const Span<const Numbered> entries = numbered_;
+  numbered_ = Vec<Numbered>(function_.arena(), std::max<u32>(32, numbered_.size() * 4));
   const u32 mask = numbered_.size() - 1;
-  for (const Value value : entries) {
-    if (!value) continue;
-    u32 at = hash(function_, function_[value]) & mask;
-    while (numbered_[at]) at = (at + 1) & mask;
-    numbered_[at] = value;
+  for (const Numbered& entry : entries) {
+    if (!entry.value) continue;
+    u32 at = hash(function_, function_[entry.value]) & mask;
+    while (numbered_[at].value) at = (at + 1) & mask;
+    numbered_[at] = entry;
   }
 }
 

@@ -10,6 +10,8 @@
 
 namespace lathe::ir {
 
+class GrowingDominators;
+
 class Builder {
  public:
   enum class Mode : u8 { verbatim, optimize };
@@ -109,8 +111,13 @@ class Builder {
 
   LocationId location;  // Given to each new instruction.
   Filter* filter = nullptr;
+  const GrowingDominators* dominators = nullptr;  // Without them, values are numbered only within a block.
 
  private:
+  struct Numbered {
+    Value value;
+    BlockId block;
+  };
   Value append(Inst inst) {
     const Value value = function_.insts.add(inst);
     function_.locations.push_back(location);
@@ -128,8 +135,7 @@ class Builder {
   Mode mode_;
   BlockId block_;
   bool has_placeholders_ = false;
-  u32 block_start_ = 0;
-  Vec<Value> numbered_;  // An open-addressed hash table of floating instructions.
+  Vec<Numbered> numbered_;  // An open-addressed hash table of floating instructions.
   u32 numbered_count_ = 0;
 };
 
