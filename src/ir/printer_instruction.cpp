@@ -316,6 +316,8 @@ std::string InstructionPrinter::expression(Value value) {
       return call_intrinsic(value, llvm_name(op), {function_.type(inst[0])}, {{"i32", concat(inst.payload())}});
     case math: return spell_math(value);
     case bitcast: return spell_bitcast(value);
+    case join_words:
+    case word_of: return word_cast(value);
     case extract_lane: return "extractelement " + all_operands();
     case insert_lane: return "insertelement " + all_operands();
     case shuffle: return concat("shufflevector ", all_operands(), ", ", spell_mask(value));
@@ -392,6 +394,21 @@ std::string InstructionPrinter::high_product(Value value, std::string_view exten
   const std::string product = temporary("mul ", wide, ' ', left, ", ", right);
   const std::string amount = wide.is_vector() ? concat("splat (", lane, ' ', bits, ')') : concat(bits);
   return concat("trunc ", wide, ' ', temporary("lshr ", wide, ' ', product, ", ", amount), " to ", inst.type());
+}
+
+std::string InstructionPrinter::word_cast(Value value) {
+  const Inst& inst = function_[value];
+  if (inst.op() == Op::word_of) {
+    const Type whole = function_.type(inst[0]).as_integer();
+    const std::string bits = temporary("bitcast ", typed(inst[0]), " to ", whole);
+    const std::string word = temporary("lshr ", whole, ' ', bits, ", ", inst.payload() * inst.type().bits());
+    return concat("trunc ", whole, ' ', word, " to ", inst.type());
+  }
+  const Type whole = inst.type().as_integer();
+  const std::string low = temporary("zext ", typed(inst[0]), " to ", whole);
+  const std::string high = temporary("zext ", typed(inst[1]), " to ", whole);
+  const std::string shifted = temporary("shl ", whole, ' ', high, ", ", whole.bits() / 2);
+  return concat("bitcast ", whole, ' ', temporary("or ", whole, ' ', low, ", ", shifted), " to ", inst.type());
 }
 
 std::string InstructionPrinter::overflow(Value value) {

@@ -72,6 +72,7 @@ class InstructionPrinter {
   std::string conversion(std::string_view opcode, Value value);
   std::string spell_bitcast(Value value);
   std::string high_product(Value value, std::string_view extension);
+  std::string word_cast(Value value);
   std::string overflow(Value value);
   std::string spell_math(Value value);
   std::string reduction(Value value);

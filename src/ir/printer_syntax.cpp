@@ -19,6 +19,8 @@ std::string_view convention_name(CallingConvention convention) {
     case CallingConvention::preserve_most: return "preserve_mostcc";
     case CallingConvention::preserve_all: return "preserve_allcc";
     case CallingConvention::tail: return "tailcc";
+    case CallingConvention::aapcs: return "arm_aapcscc";
+    case CallingConvention::aapcs_vfp: return "arm_aapcs_vfpcc";
     default: return "";
   }
 }

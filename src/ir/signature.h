@@ -15,6 +15,8 @@ enum class CallingConvention : u16 {
   preserve_all = 15,
   tail = 18,
   preserve_none = 21,
+  aapcs = 67,
+  aapcs_vfp = 68,
   sysv64 = 78,
   win64 = 79,
 };

@@ -204,6 +204,8 @@ class Verifier {
       case lane_select: return first == out.as_integer() && all_have(in.subspan(1), out);
       case freeze: return first == out;
       case bitcast: return has_bits(first) && has_bits(out) && first.bits() == out.bits();
+      case join_words: return out.is_float() && all_have(in, Type::integer(out.bits() / 2));
+      case word_of: return first.is_float() && out == Type::integer(first.bits() / 2) && inst.payload() < 2;
       case convert_low: return converts(inst.reduction(), first, out);
       case extract_lane: return first.is_vector() && out == first.element() && type(in[1]).is_integer();
       case insert_lane:

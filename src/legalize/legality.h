@@ -41,7 +41,7 @@ struct Limits {
   ir::Type word;             // The widest integer that the target has. Wider ones are split into these.
   ir::Type widest_move;      // For inline copies. It may be a vector.
   u32 atomic_bits;           // The widest lock-free access. At twice a word, the target selects cmpxchg_pair.
-  bool allows_misalignment;  // Whether loads and stores need not be aligned.
+  bool allows_misalignment;  // If not, a scalar must be aligned to its size or to a word.
 };
 
 class Legality {

@@ -1,4 +1,5 @@
 // memcpy, memmove, memset, memcmp and bcmp: a few loads and stores if the size is small and known, or else a call.
+// Also the loads and stores that are less aligned than the target needs.
 
 #include <algorithm>
 
@@ -156,6 +157,32 @@ Moves plan_comparison(const Legality& legality, const Function& function, const 
 }
 
 }  // namespace
+
+bool is_misaligned(const Legality& legality, const Function& function, const Inst& access) {
+  const Type type = accessed_type(function, access);
+  return legality.has_scalar(type) &&
+         access.access().alignment() < std::min(type.store_size(), legality.limits.word.store_size());
+}
+
+Value lower_misaligned(Builder& build, const Inst& access) {
+  const Type type = accessed_type(build.function(), access);
+  const bool is_store = access.op() == Op::store;
+  const bool is_big_endian = build.function().module().types.layout.is_big_endian();
+  const u32 step = access.access().alignment();
+  const Type piece = Type::integer(step * 8);
+  Value bits = is_store ? Value(Term(build, access[0]).as_integer()) : Value();
+  for (u32 offset = 0; offset < type.store_size(); offset += step) {
+    const u32 shift = 8 * (is_big_endian ? type.store_size() - step - offset : offset);
+    const Value address = build.offset_pointer(access[is_store], offset);
+    if (is_store) {
+      build.store((Term(build, bits) >> shift).zext(piece), address, access.access());
+    } else {
+      const Term placed = Term(build, build.load(piece, address, access.access())).zext(type.as_integer()) << shift;
+      bits = bits ? Term(build, bits) | placed : placed;
+    }
+  }
+  return is_store ? Value() : build.cast(Op::bitcast, type, bits);
+}
 
 Value lower_block_operation(Builder& build, const Legality& legality, const Inst& inst) {
   BlockOperation(build, legality, inst).lower();

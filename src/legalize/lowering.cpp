@@ -53,12 +53,13 @@ bool is_split_in_doubles(Op op, Type type) {
   }
 }
 
-// A float or a vector in a register of its own becomes several words through memory.
+// A float or a vector in a register of its own becomes several words through memory, unless the target can do it.
 bool bitcast_needs_lowering(const Legality& legality, Type from, Type to) {
   if ((from.is_vector() && !legality.has_type(from)) || (to.is_vector() && !legality.has_type(to))) return false;
   if (legality.has_type(from) && legality.has_type(to))
     return !from.is_vector() && !to.is_vector() && !legality.has_conversion(Op::bitcast, from, to);
   const Type held = legality.has_type(from) ? from : to;
+  if (legality.has(Op::join_words, held)) return false;
   return legality.has_type(held) && (held.is_float() || (held.is_vector() && held.element_bits() >= 8));
 }
 
@@ -78,7 +79,7 @@ bool needs_lowering(const Legality& legality, const Function& function, const In
     case Op::store:
     case Op::atomic_rmw:
     case Op::cmpxchg: {
-      if (!is_atomic(inst)) return false;
+      if (!is_atomic(inst)) return !legality.limits.allows_misalignment && is_misaligned(legality, function, inst);
       const Type type = accessed_type(function, inst);
       if (type.is_vector() || (op != Op::cmpxchg && !legality.has_scalar(type))) return true;
       return !legality.has_operation(function, inst);
@@ -118,7 +119,7 @@ Value Lowering::replace(const Inst& inst) {
     case Op::load:
     case Op::store:
     case Op::atomic_rmw:
-    case Op::cmpxchg: return lower_atomic(build_, legality_, inst);
+    case Op::cmpxchg: return is_atomic(inst) ? lower_atomic(build_, legality_, inst) : lower_misaligned(build_, inst);
     case Op::fptrunc:
     case Op::fpext:
     case Op::fptoui:

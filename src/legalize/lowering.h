@@ -13,13 +13,18 @@ namespace lathe::legalize {
 
 inline bool is_division(ir::Op op) { return op >= ir::Op::udiv && op <= ir::Op::srem; }
 
+// Whether a load or store of a scalar that the target has must be done in smaller pieces.
+bool is_misaligned(const Legality& legality, const ir::Function& function, const ir::Inst& access);
+
 // The quick test, which most instructions pass: whether one is legal, provided that its operands' types are.
 inline bool is_plainly_legal(const Legality& legality, const ir::Function& function, const ir::Inst& inst) {
   using ir::Op;
   const Op op = inst.op();
   if (op == Op::icmp) return function.type(inst[0]) != ir::types::i1 && legality.has(op, function.type(inst[0]));
   if (!legality.has(op, inst.type())) return false;
-  if (op == Op::load || op == Op::store) return inst.access().ordering == ir::Ordering::not_atomic;
+  if (op == Op::load || op == Op::store)
+    return inst.access().ordering == ir::Ordering::not_atomic &&
+           (legality.limits.allows_misalignment || !is_misaligned(legality, function, inst));
   if (op == Op::call) return inst.list().count != (inst.type().is_float() ? 2 : 4);  // Like neither sqrt nor memcmp.
   return !is_division(op);
 }
@@ -44,6 +49,7 @@ ir::Value lower_integer(ir::Builder& build, const Legality& legality, const ir::
 ir::Value lower_float(ir::Builder& build, const Legality& legality, const ir::Inst& inst);
 ir::Value lower_conversion(ir::Builder& build, const Legality& legality, const ir::Inst& inst);
 ir::Value lower_atomic(ir::Builder& build, const Legality& legality, const ir::Inst& inst);
+ir::Value lower_misaligned(ir::Builder& build, const ir::Inst& access);
 ir::Value lower_block_operation(ir::Builder& build, const Legality& legality, const ir::Inst& inst);
 ir::Value lower_block_comparison(ir::Builder& build, const Legality& legality, const ir::Inst& call);
 ir::Value lower_library_root(ir::Builder& build, const ir::Inst& call);

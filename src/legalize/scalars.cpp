@@ -143,6 +143,10 @@ class ScalarSplitter final : public Splitter {
         const Value count = words_.count(op, parts(inst[0]), inst.flags());
         return define(value, resize(false, {&count, 1}, inst.type()));
       }
+      case Op::cycle_counter: {
+        const Value cycles = build.add({op, legality.limits.word});
+        return define(value, resize(false, {&cycles, 1}, inst.type()));
+      }
       case Op::trunc: return define(value, resize(false, parts(inst[0]), inst.type()));
       case Op::zext:
       case Op::sext: return define(value, resize(op == Op::sext, extended(op == Op::sext, inst[0]), inst.type()));
@@ -182,11 +186,30 @@ class ScalarSplitter final : public Splitter {
   void bitcast(Value value) {
     const Value source = old[value][0];
     const Type type = old.type(value);
+    if (legality.has(Op::join_words, type)) return define(value, join_words(type, parts(source)));
+    if (legality.has(Op::join_words, old.type(source))) return define(value, words_of(get(source)));
     if (!is_split(source) && !old.type(source).is_integer())
       unsupported("'bitcast' of ", old.type(source), " to ", type);
     if (is_split(value)) return define(value, parts(source));
     if (parts(source).size() > 1) unsupported("'bitcast' of ", old.type(source), " to ", type);
     define(value, term(parts(source)[0]).bitcast(type));
+  }
+
+  Value join_words(Type type, Words words) {
+    const Inst low = build[words[0]];
+    const Inst high = build[words[1]];
+    if (low.op() == Op::constant && high.op() == Op::constant)
+      return build.constant(type, high.bits() << low.type().bits() | low.bits());
+    return build.add({Op::join_words, type, words[0], words[1]});
+  }
+
+  Words words_of(Value number) {
+    const Inst inst = build[number];
+    const Type word = legality.limits.word;
+    return words_.generate(2, [&](u32 i) {
+      if (inst.op() == Op::constant) return build.constant(word, inst.bits() >> i * word.bits());
+      return inst.op() == Op::join_words ? inst[i] : build.add({Op::word_of, word, number, {}, i});
+    });
   }
 
   Words apply_to_parts(const Inst& inst) {
@@ -195,7 +218,10 @@ class ScalarSplitter final : public Splitter {
       switch (inst.op()) {
         case Op::bswap: return build.unary(Op::bswap, parts(inst[0])[shape.count - 1 - i]);
         case Op::freeze: return build.unary(Op::freeze, parts(inst[0])[i]);
-        case Op::va_arg: return build.add({Op::va_arg, shape.part, get(inst[0])});
+        case Op::va_arg: {
+          const u32 alignment = i == 0 ? old.module().types.alignment(inst.type()) : 0;
+          return build.add({Op::va_arg, shape.part, get(inst[0]), {}, alignment});
+        }
         default: {
           const Value condition = get(inst[0]);
           const Value if_true = parts(inst[1])[i];
