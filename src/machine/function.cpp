@@ -40,6 +40,13 @@ RegSet Function::clobbers(const Inst& inst) const {
   return regs;
 }
 
+u32 Function::width(VReg vreg) const { return target.registers.classes[vregs[vreg].reg_class].width; }
+
+RegSet Function::units(const Operand& operand) const {
+  const u32 count = operand.is_vreg() ? width(operand.vreg()) : 1;
+  return RegSet::of(operand.reg & -count, count);
+}
+
 bool Function::may_branch(const Inst& inst) const {
   if (!info(inst).has(InstInfo::variadic) || info(inst).has(InstInfo::terminator))
     return info(inst).has(InstInfo::terminator);

@@ -126,6 +126,10 @@ class Function {
   Span<Operand> operands(const Inst& inst) { return operand_pool[Slice{inst.first_operand, inst.operand_count}]; }
   Operands operands(const Inst& inst) const { return operand_pool[Slice{inst.first_operand, inst.operand_count}]; }
   RegSet clobbers(const Inst& inst) const;
+  u32 width(VReg vreg) const;  // In units.
+  // All the units of the register that holds an allocated value, even if the operand names only a part of it. For a
+  // physical register, only the unit that it names.
+  RegSet units(const Operand& operand) const;
   // Whether control may leave the block at this instruction, so that nothing can be put after it.
   bool may_branch(const Inst& inst) const;
   i64 immediate(const Operand& operand) const {

@@ -17,11 +17,14 @@ using RegClass = u8;  // Indexes RegisterInfo::classes. Class 0 holds every regi
 using Reg = u8;       // A physical register, by the target's numbering.
 inline constexpr Reg no_reg = 255;
 
+// Where registers overlap, a Reg numbers the smallest unit. A register of `width` units, a power of two, starts at a
+// multiple of its width and is named by its first unit. A set holds every unit of its registers.
 class RegSet {
   __extension__ using Bits = unsigned __int128;
 
  public:
   static constexpr u32 capacity = 128;
+  static constexpr u32 max_width = 8;
 
   struct Iterator {
     Bits bits;
@@ -43,9 +46,35 @@ class RegSet {
   constexpr Reg first() const { return lowest(bits()); }
   constexpr void add(Reg reg) { words_[reg / 64] |= u64{1} << reg % 64; }
   constexpr void remove(Reg reg) { words_[reg / 64] &= ~(u64{1} << reg % 64); }
-  // These two narrow the set, unless that would empty it.
-  constexpr void prefer(RegSet better) { *this = (*this & better).empty() ? *this : *this & better; }
-  constexpr void avoid(RegSet worse) { prefer(*this - worse); }
+
+  static constexpr RegSet of(Reg reg, u32 width) {
+    RegSet set;
+    set.add(reg, width);
+    return set;
+  }
+  constexpr bool has_all(Reg reg, u32 width) const { return !(~words_[reg / 64] & mask(reg, width)); }
+  constexpr bool has_any(Reg reg, u32 width) const { return words_[reg / 64] & mask(reg, width); }
+  constexpr void add(Reg reg, u32 width) { words_[reg / 64] |= mask(reg, width); }
+  constexpr void remove(Reg reg, u32 width) { words_[reg / 64] &= ~mask(reg, width); }
+  // The registers of this width that are in the set with all their units.
+  constexpr RegSet whole(u32 width) const {
+    RegSet set = *this;
+    for (u32 half = 1; half < width; half *= 2) {
+      const u64 low_halves = half == 1 ? 0x5555555555555555 : half == 2 ? 0x3333333333333333 : 0x0f0f0f0f0f0f0f0f;
+      for (u64& word : set.words_) {
+        word &= word >> half & low_halves;
+        word |= word << half;
+      }
+    }
+    return set;
+  }
+
+  // These two narrow the set, unless that would leave no register of this width.
+  constexpr void prefer(RegSet better, u32 width = 1) {
+    const RegSet narrowed = (*this & better).whole(width);
+    *this = narrowed.empty() ? *this : narrowed;
+  }
+  constexpr void avoid(RegSet worse, u32 width = 1) { prefer(*this - worse, width); }
   constexpr Iterator begin() const { return {bits()}; }
   constexpr Iterator end() const { return {0}; }
 
@@ -58,6 +87,7 @@ class RegSet {
   friend constexpr bool operator==(RegSet, RegSet) = default;
 
  private:
+  static constexpr u64 mask(Reg reg, u32 width) { return ((u64{1} << width) - 1) << reg % 64; }
   static constexpr RegSet from_bits(Bits bits) {
     RegSet set;
     set.words_[0] = static_cast<u64>(bits);
@@ -102,6 +132,7 @@ struct Operand {
     late = 1 << 4,    // A use that is read after the clobbers and definitions are written, so it avoids them.
     memory = 1 << 5,  // A use that may be read from its stack slot: see InstInfo::memory_size.
   };
+  static constexpr u32 part_shift = 6;  // The bits of `role` from here on are the part.
 
   OperandKind kind = OperandKind::none;
   u8 role = 0;
@@ -120,6 +151,14 @@ struct Operand {
   static constexpr Operand slot(SlotId id) { return of(OperandKind::slot, id.index); }
   static constexpr Operand block(BlockId id) { return of(OperandKind::block, id.index); }
   static constexpr Operand of(OperandKind kind, u32 value, u8 detail = 0) { return {kind, 0, no_reg, detail, value}; }
+
+  // The instruction is to name only a part of the value's register: the narrower one that starts at this unit of it,
+  // from 0 to 3. The allocator still sees the whole value, and at its end adds the part to `reg`. So a definition of
+  // a part leaves the rest undefined, unless it is tied to a use of the same part.
+  constexpr Operand at_part(u32 unit) const {
+    return {kind, static_cast<u8>(role + (unit << part_shift)), reg, detail, value};
+  }
+  constexpr u32 part() const { return role >> part_shift; }
 
   constexpr bool is_vreg() const { return kind == OperandKind::vreg; }
   constexpr bool is_register() const { return kind == OperandKind::vreg || kind == OperandKind::physical; }

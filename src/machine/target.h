@@ -10,8 +10,12 @@ namespace lathe::machine {
 
 struct RegClassInfo {
   std::string_view name;
-  RegSet regs;
+  RegSet regs;    // With all their units, so a class can narrow a value of any width.
   u8 spill_size;  // Also its slot's alignment, up to the stack's.
+  u8 width = 1;   // In units: see RegSet. A tie, a copy or a phi joins values of one width.
+  // The callee-saved registers in which a value of this class does not survive a call: those of which a callee keeps
+  // only a narrower part, or a link register.
+  RegSet lost_in_calls = {};
 };
 
 struct RegisterInfo {
