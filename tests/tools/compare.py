@@ -6,19 +6,21 @@
 FILE is LLVM IR, C or C++, and defines `main`. Lathe compiles it at -O0 and -O2, to an object and to assembly, with
 its verifiers on. C and C++ go through clang at the same level first. Each FLAG goes to both Lathe and llc, except
 that --clang=FLAG goes to clang and --link=FLAG to the linker. Code is position-independent by default.
-With --target=ppc64 or --target=ppc64le, the program is compiled for that and runs under qemu.
+With --target=NAME, the program is compiled for that row of tools/cross/targets.py, and runs under qemu.
 """
 
 import shlex
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
+
+sys.path.append(str(Path(__file__).resolve().parents[2] / "tools/cross"))
+import targets  # noqa: E402
 
 TIME_LIMIT = 120
 CLANG_FOR_SUFFIX = {".c": ["clang"], ".cpp": ["clang++", "-std=c++20"]}
-TRIPLE_FOR_TARGET = {"ppc64": "powerpc64-linux-gnu", "ppc64le": "powerpc64le-linux-gnu"}
 
 
 @dataclass(frozen=True)
@@ -32,17 +34,13 @@ class Flags:
     back_end: list[str]
     clang: list[str]
     link: list[str]
-    linker: str = "gcc"
-    emulator: list[str] = field(default_factory=list)
+    target: targets.Target = targets.HOST
 
-    def choose_target(self, target: str) -> None:
-        if target not in TRIPLE_FOR_TARGET:
-            sys.exit(f"there is no target '{target}'; there are: {' '.join(TRIPLE_FOR_TARGET)}")
-        triple = TRIPLE_FOR_TARGET[target]
-        self.back_end.append(f"-mtriple={triple}")
-        self.clang.append(f"--target={triple}")
-        self.linker = f"{triple}-gcc"
-        self.emulator = [f"qemu-{target}", "-L", f"/usr/{triple}"]
+    def choose_target(self, name: str) -> None:
+        """The test's own flags come later, so they win."""
+        self.target = targets.find(name)
+        self.back_end[:0] = [f"-mtriple={self.target.triple}", *self.target.back_end_flags]
+        self.clang[:0] = [f"--target={self.target.triple}", *self.target.clang_flags]
 
 
 def parse_flags(arguments: list[str]) -> Flags:
@@ -81,9 +79,9 @@ def to_ir(source: Path, level: str, flags: Flags, folder: Path) -> Path:
 
 def link_and_run(compiled: Path, flags: Flags) -> Outcome:
     program = compiled.with_name("program")
-    libraries = ["-Wl,--as-needed", "-latomic", *flags.link, "-lstdc++", "-lm"]
-    check(flags.linker, compiled, "-shared-libgcc", *libraries, "-o", program)
-    command = [*flags.emulator, str(program)]
+    for command in flags.target.link_commands([compiled], program, flags.link):
+        check(*command)
+    command = [*flags.target.runner(), program]
     result = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, timeout=TIME_LIMIT)
     return Outcome(result.returncode, result.stdout)
 
