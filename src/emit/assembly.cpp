@@ -295,13 +295,16 @@ class AssemblyWriter {
   void write_field(const Fixup& fixup, const Piece& piece) {
     const Field kind = field_kind(fixup.type);
     append(out_, '\t', directives[fixup.type - kind], '\t');
+    const bool is_distance = kind == distance || kind == instruction_distance;
+    if (kind == instruction_distance) out_ += '(';
     write_target(fixup.symbol, piece.function);
     if (kind == thread_offset) out_ += object_.format.machine.thread_offset_suffix;
     if (kind == relative) out_ += "-.";
-    if (kind == distance || piece.minus) out_ += '-';
+    if (is_distance || piece.minus) out_ += '-';
     if (piece.minus) write_reference(piece.minus);
-    kind == distance ? write_target({SymbolKind::position, static_cast<u32>(fixup.addend)}, piece.function)
-                     : write_addend(fixup.addend);
+    is_distance ? write_target({SymbolKind::position, static_cast<u32>(fixup.addend)}, piece.function)
+                : write_addend(fixup.addend);
+    if (kind == instruction_distance) append(out_, ")/", object_.format.machine.code_alignment);
     out_ += '\n';
     cursor_ += field_size(fixup.type);
     flush_if_full();

@@ -10,11 +10,12 @@ namespace lathe::emit {
 // The fixup types of data, which are the same for every target.
 enum Field : u32 {
   first_field = 1U << 31,
-  absolute = first_field,        // The symbol's address, or its offset in a section that is not loaded.
-  relative = absolute + 4,       // The same, less the field's own address.
-  thread_offset = relative + 4,  // A thread-local symbol's offset in its module's block.
-  distance = thread_offset + 4,  // In assembly only: the symbol, a Position, less the Position in the addend.
-  field_end = distance + 4,
+  absolute = first_field,               // The symbol's address, or its offset in a section that is not loaded.
+  relative = absolute + 4,              // The same, less the field's own address.
+  thread_offset = relative + 4,         // A thread-local symbol's offset in its module's block.
+  distance = thread_offset + 4,         // In assembly only: the symbol, a Position, less the Position in the addend.
+  instruction_distance = distance + 4,  // The same, in units of Machine::code_alignment.
+  field_end = instruction_distance + 4,
 };
 
 // Each kind of field comes in sizes of 1, 2, 4 and 8 bytes.

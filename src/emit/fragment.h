@@ -30,6 +30,12 @@ struct Row {
   ir::LocationId location;
 };
 
+// A jump table whose narrow, unsigned entries count instructions from `base`.
+struct CompactTable {
+  u32 entry_size = 0;  // Zero for a table of the usual form.
+  Position base = 0;
+};
+
 struct Fragment {
   ir::GlobalId function;
   u8 align_log2 = 0;
@@ -40,6 +46,7 @@ struct Fragment {
   Span<const PoolConstant> constants;
   // A position-independent table holds 32-bit offsets from its start, and any other holds addresses.
   Span<const Span<const Position>> jump_tables;
+  Span<const CompactTable> compact_tables;  // Empty, or one for each jump table.
   Span<const LabelDefinition> labels;
   Chunk frame_description;  // The function's entry in .eh_frame. Assembly has directives in its place.
   Chunk exception_table;

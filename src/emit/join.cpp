@@ -236,6 +236,22 @@ class Joiner {
     return add_label(function, {SymbolKind::jump_table, index}, section, offset);
   }
 
+  SymbolId add_compact_table(GlobalId function, u32 index, SectionId section, Span<const Position> targets,
+                             const CompactTable& form) {
+    Data table(object_.arena, format_);
+    for (const Position target : targets) {
+      if (format_.is_assembly) {
+        table.field(instruction_distance, form.entry_size, {SymbolKind::position, target}, form.base);
+        continue;
+      }
+      const u32 entry = (target - form.base) / format_.machine.code_alignment;
+      if (!fits_unsigned(entry, 8 * form.entry_size)) internal_error("a jump table's entries are too narrow");
+      table.integer(entry, form.entry_size);
+    }
+    const u64 offset = object_.append(section, table.chunk(), form.entry_size, function);
+    return add_label(function, {SymbolKind::jump_table, index}, section, offset);
+  }
+
   SymbolId indirect_cell(GlobalId global) {
     SymbolId& cell = cells_[global.index];
     if (cell) return cell;
@@ -287,8 +303,12 @@ class Joiner {
       constant_symbols_.push_back(add_constant(id, constant_symbols_.size(), constant));
     table_symbols_.clear();
     const SectionId tables = fragment.jump_tables.empty() ? SectionId() : placement_.for_table(".rodata", id);
-    for (const auto targets : fragment.jump_tables)
-      table_symbols_.push_back(add_jump_table(id, table_symbols_.size(), tables, targets));
+    for (const auto targets : fragment.jump_tables) {
+      const u32 index = table_symbols_.size();
+      const CompactTable form = fragment.compact_tables.empty() ? CompactTable() : fragment.compact_tables[index];
+      table_symbols_.push_back(form.entry_size ? add_compact_table(id, index, tables, targets, form)
+                                               : add_jump_table(id, index, tables, targets));
+    }
 
     for (Fixup& fixup : fragment.code.fixups) {
       if (fixup.symbol.kind != SymbolKind::global) {

@@ -38,7 +38,7 @@ struct Param {
 
   Type type;
   u16 attributes = 0;
-  u8 align_log2 = 0;  // With by_value, the copy's alignment.
+  u8 align_log2 = 0;  // With by_value, the copy's alignment. Otherwise any `alignstack`.
   u64 size = 0;       // With by_value or struct_return, the size of what is pointed to.
   // For a part: the scalar or vector that it is a piece of, and which piece, in memory order. Void for a whole value.
   Type original = {};

@@ -111,7 +111,8 @@ class AggregateSplitter final : public Splitter {
     const u32 first = out.size();
     const u16 attributes = whole.attributes & (Param::variadic | Param::in_register);
     members_.for_each(whole.type, [&](Type member, u64) {
-      out.push_back({.type = member, .attributes = attributes, .aggregate = whole.type});
+      out.push_back(
+          {.type = member, .attributes = attributes, .align_log2 = whole.align_log2, .aggregate = whole.type});
     });
     if (out.size() > first) out.back().ends_aggregate = true;
   }

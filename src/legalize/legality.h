@@ -42,6 +42,8 @@ struct Limits {
   ir::Type widest_move;      // For inline copies. It may be a vector.
   u32 atomic_bits;           // The widest lock-free access. At twice a word, the target selects cmpxchg_pair.
   bool allows_misalignment;  // If not, a scalar must be aligned to its size or to a word.
+  bool moves_pairs = false;  // One instruction loads or stores two registers, so inline copies go two at a time.
+  bool promotes_short_vectors = false;  // In calls, integer lanes widen to fill the narrowest vector register.
 };
 
 class Legality {

@@ -101,16 +101,17 @@ class BlockOperation {
     auto store = [&](u32 i) {
       build_.store(values[i], build_.offset_pointer(to_, all[i].offset), writing_.at_offset(all[i].offset));
     };
-    for (u32 i = 0; i < all.size(); ++i) {
+    // How many values are read before any is written.
+    const u32 batch = op_ == Op::memmove ? Moves::capacity : limits_.moves_pairs ? 2 : 1;
+    for (u32 i = 0, stored = 0; i < all.size(); ++i) {
       if (op_ != Op::memset) {
         values[i] = load_move(build_, source_, reading_, all[i]);
       } else {
         values[i] = i > 0 && all[i].type == all[i - 1].type ? values[i - 1] : filling(all[i].type, values[0]);
       }
-      if (op_ != Op::memmove) store(i);
+      if (i + 1 - stored == batch || i + 1 == all.size())
+        while (stored <= i) store(stored++);
     }
-    if (op_ == Op::memmove)
-      for (u32 i = 0; i < all.size(); ++i) store(i);
   }
 
   // The byte, repeated. `wider` is the same for a wider type, if that has been made.

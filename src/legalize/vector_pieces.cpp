@@ -51,7 +51,9 @@ Type VectorLayout::passed_as(Type type) const {
   const bool has_odd_lanes = type.element().is_integer() && !is_register_width(type.element_bits());
   if (type.lanes() == 1) return types::none;
   if (std::has_single_bit(type.lanes())) {
-    if (!has_odd_lanes) return is_in_registers(type) ? type : types::none;
+    const bool is_short = legality_.limits.promotes_short_vectors && type.element().is_integer() &&
+                          piece_type(type).lanes() > type.lanes();
+    if (!has_odd_lanes && !is_short) return is_in_registers(type) ? type : types::none;
     const Type promoted = with_promoted_lanes(type);
     return !promoted.is_void() && legality_.has_type(promoted) ? promoted : types::none;
   }

@@ -89,6 +89,12 @@ struct PoolConstant {
   u32 alignment;
 };
 
+// As emit::CompactTable.
+struct CompactTable {
+  u32 entry_size = 0;
+  BlockId base;
+};
+
 struct DynamicAlloca {
   ir::LocationId location;
   VReg address;
@@ -183,6 +189,7 @@ class Function {
   Vec<Span<BlockId>> jump_tables;  // Each belongs to the block whose code names it.
   Vec<ir::Label> labels;           // A label whose block has gone stands for the function's start.
   Vec<UnwindStep> unwind_steps;
+  Vec<CompactTable> compact_tables{arena()};  // Empty, or one for each jump table. Frame lowering chooses them.
   // For debug information. Each parameter that is a pointer has its register or its incoming slot, unless it is unused.
   Vec<Operand> parameters{arena()};
   Vec<DynamicAlloca> dynamic_allocas{arena()};  // In order of location, if the source has variables.

@@ -212,6 +212,7 @@ struct InstInfo {
     pseudo = 1 << 12,         // Has no encoding: the target expands it after allocation.
     // Its tied definition may take another register at no cost: the target then picks a three-address form.
     untieable = 1 << 13,
+    frameless = 1 << 20,  // A pseudo-instruction whose expansion may run before the prologue.
   };
 
   std::string_view name;

@@ -40,7 +40,7 @@ class ShrinkWrapper {
   bool needs_frame(BlockId block) const {
     return std::ranges::any_of(function_.code(block), [&](const Inst& inst) {
       const InstInfo& info = function_.info(inst);
-      if (info.has(InstInfo::pseudo | InstInfo::indirect_jump) ||
+      if ((info.has(InstInfo::pseudo) && !info.has(InstInfo::frameless)) || info.has(InstInfo::indirect_jump) ||
           (info.has(InstInfo::call) && !info.has(InstInfo::returns)))
         return true;
       return !(info.clobbers & frame_registers_).empty() ||

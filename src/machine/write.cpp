@@ -328,6 +328,9 @@ class Writer {
     fragment.jump_tables = convert_all(function_.jump_tables, [&](Span<BlockId> targets) {
       return convert_all(targets, [&](BlockId target) { return code_.position(target); });
     });
+    fragment.compact_tables = convert_all(function_.compact_tables, [&](const CompactTable& table) {
+      return emit::CompactTable{table.entry_size, table.base ? code_.position(table.base) : 0};
+    });
     Vec<emit::LabelDefinition> labels(output_);
     for (const ir::Label& label : function_.labels)
       if (label.global) labels.push_back({label.global, code_.position(block_of(function_, label))});

@@ -116,6 +116,7 @@ void AttributeSet::add(AttributeKind kind, u64 value, Type type) {
     case align: param.alignment = checked_alignment(value); break;
     case alignstack:
       if (value > realigned_to) unsupported("alignstack(", value, ')');
+      param.stack_align_log2 = floor_log2(value | 1);
       break;
     case byval:
     case sret: param.pointee = value_type(type); break;
@@ -174,10 +175,12 @@ void AttributeSet::merge(const AttributeSet& other) {
   if (!added.cpu.empty()) function.cpu = added.cpu;
   if (!added.features.empty()) function.features = added.features;
   param.alignment = std::max(param.alignment, other.param.alignment);
+  param.stack_align_log2 = std::max(param.stack_align_log2, other.param.stack_align_log2);
 }
 
 void ParamAttributes::apply_to(Param& param, const ir::TypeTable& table) const {
   param.attributes |= flags;
+  if (stack_align_log2) param.align_log2 = stack_align_log2;
   if (pointee.is_void()) return;
   if (!param.type.is_pointer()) fail("byval, sret and elementtype apply only to pointers");
   param.size = table.size(pointee);

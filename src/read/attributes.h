@@ -28,8 +28,9 @@ struct ParamAttributes {
   u16 flags = 0;  // Param::Attribute
   Type pointee;   // From byval, sret or elementtype.
   u64 alignment = 0;
+  u8 stack_align_log2 = 0;  // From alignstack.
 
-  bool empty() const { return flags == 0 && pointee.is_void() && alignment == 0; }
+  bool empty() const { return flags == 0 && pointee.is_void() && alignment == 0 && stack_align_log2 == 0; }
   void apply_to(ir::Param& param, const ir::TypeTable& table) const;
 };
 

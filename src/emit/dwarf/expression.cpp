@@ -67,10 +67,13 @@ void LocationWriter::add(const Home& home, Expression expression) {
 }
 
 void LocationWriter::add(const ir::Module& module, ir::GlobalId global, Expression expression) {
+  const bool is_thread_local = global && module[global].tls != ir::TlsModel::none;
+  const u32 size = out_.format.machine.pointer_size;
+  // Some ABIs have no relocation for such an offset in debug information.
+  if (is_thread_local && !out_.format.machine.field_relocations[field_type(thread_offset, size) - first_field]) return;
   if (!start(portion_of(expression))) return;
   const Symbol symbol{SymbolKind::global, global.index};
-  if (global && module[global].tls != ir::TlsModel::none) {
-    const u32 size = out_.format.machine.pointer_size;
+  if (is_thread_local) {
     out_.byte(size == 8 ? DW_OP_const8u : DW_OP_const4u);
     out_.field(thread_offset, size, symbol, out_.format.machine.thread_offset_bias);
     out_.byte(DW_OP_form_tls_address);
