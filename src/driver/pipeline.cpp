@@ -51,7 +51,7 @@ void write(Unit& unit) {
 // clang-format off
 constexpr Pass passes[] = {
     // name         -O  leaves
-    {"read",         0, Stage::portable_ir, [](Unit& u) { u.context.reader.read_body(u.ir, u.mode()); }},
+    {"read",         0, Stage::portable_ir, [](Unit& u) { u.context.reader.read_body(u.ir, u.level); }},
     {"decide",       0, Stage::portable_ir, [](Unit& u) { opt::decide_branches(u.ir); }},
     {"split",        1, Stage::portable_ir, [](Unit& u) { opt::split_branches(u.ir); }},
     {"predict",      1, Stage::portable_ir, [](Unit& u) { opt::predict_branches(u.ir); }},

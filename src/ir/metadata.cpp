@@ -15,7 +15,7 @@ MetadataId Metadata::true_scope(MetadataId scope) const {
 }
 
 Span<const MetadataId> Metadata::children(MetadataId scope) const {
-  if (scope.index >= size()) return {};
+  if (u64{scope.index} + 1 >= first_child_.size()) return {};
   return {children_.data() + first_child_[scope.index], children_.data() + first_child_[scope.index + 1]};
 }
 

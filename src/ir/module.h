@@ -83,6 +83,12 @@ inline constexpr u32 no_builtin = 1 << 16;
 inline constexpr u32 non_lazy_bind = 1 << 17;
 inline constexpr u32 writes_no_memory = 1 << 18;
 inline constexpr u32 reads_no_memory = 1 << 19;
+// Of the memory that the program can name, it touches only what its pointer arguments point into. Unless it also
+// `writes_no_memory` it may have other effects, as malloc has.
+inline constexpr u32 argument_memory_only = 1 << 20;
+inline constexpr u32 will_return = 1 << 21;    // Or unwind.
+inline constexpr u32 must_progress = 1 << 22;  // A loop that has no effect ends.
+inline constexpr u32 inline_hint = 1 << 23;
 }  // namespace attribute
 
 // Functions with the same attributes share one.
@@ -108,6 +114,8 @@ struct Global {
   bool is_constant = false;
   bool has_unnamed_address = false;  // unnamed_addr, so that it may merge with an equal constant.
   bool is_retained = false;          // Listed in llvm.used.
+  bool has_unseen_uses = false;      // Listed there or in llvm.compiler.used, or externally_initialized.
+  bool is_dropped = false;           // The optimiser found it dead, and left it as a declaration that nothing names.
   u64 alignment = 0;                 // A variable's is always set. A function's is 0 if the target may choose.
   std::string_view section;
   ComdatId comdat;
@@ -148,6 +156,13 @@ struct Module {
   const Global& operator[](GlobalId id) const { return globals[id.index]; }
   Global& operator[](GlobalId id) { return globals[id.index]; }
   IdRange<GlobalId> global_ids() const { return {0, static_cast<u32>(globals.size())}; }
+  // Whether the program will use this module's definition, or one that means the same.
+  bool is_definitive(const Global& global) const {
+    using enum Linkage;
+    if (!global.is_defined || global.linkage == link_once || global.linkage == weak || global.linkage == common)
+      return false;
+    return !allows_interposition || global.is_dso_local;
+  }
 
   Arena arena;
   std::string source_name;
@@ -161,7 +176,8 @@ struct Module {
   std::vector<Structor> constructors;
   std::vector<Structor> destructors;
   Metadata metadata;
-  bool is_pie = false;  // The "PIE Level" module flag.
+  bool is_pie = false;                // The "PIE Level" module flag.
+  bool allows_interposition = false;  // The "SemanticInterposition" module flag.
 };
 
 }  // namespace lathe::ir

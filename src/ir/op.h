@@ -3,6 +3,7 @@
 
 #include <string_view>
 
+#include "ir/alias_class.h"
 #include "support/basics.h"
 
 namespace lathe::ir {
@@ -114,7 +115,7 @@ struct Access {
   u32 source_align_log2 : 6 = 0;  // memcpy and memmove
   u32 must_inline : 1 = 0;        // llvm.memcpy.inline and llvm.memset.inline
   u32 may_tail_call : 1 = 0;      // memcpy, memmove or memset that was called with `tail`
-  u32 unused : 8 = 0;
+  u32 alias_bits : 8 = 0;         // With those of `rmw`, the AliasClass of a load or store that is not atomic.
 
   static Access aligned(u64 alignment) {
     Access access;
@@ -130,7 +131,23 @@ struct Access {
     moved.align_log2 = std::countr_zero(offset | alignment());
     return moved;
   }
+
+  // Only loads and stores at -O3 have one. A part of an access keeps it, and what covers more must not.
+  AliasClass alias_class() const {
+    const u32 bits = ordering == Ordering::not_atomic ? static_cast<u32>(rmw) << 8 | alias_bits : 0;
+    return std::bit_cast<AliasClass>(static_cast<u16>(bits));
+  }
+  Access with_alias_class(AliasClass kind) const {
+    if (ordering != Ordering::not_atomic) return *this;
+    Access typed = *this;
+    typed.alias_bits = std::bit_cast<u16>(kind) & 255;
+    typed.rmw = static_cast<RmwOp>(std::bit_cast<u16>(kind) >> 8);
+    return typed;
+  }
 };
+
+// False only if the types of the two accesses keep them apart.
+inline bool may_alias(Access a, Access b) { return may_alias(a.alias_class(), b.alias_class()); }
 
 // The intrinsics that stand for a function of the C library. Those with two results give a struct, as in LLVM.
 // clang-format off

@@ -582,6 +582,11 @@ std::string InstructionPrinter::machine_operation(Value value) {
     case Op::builtin_setjmp: return call_intrinsic(value, "eh.sjlj.setjmp", {});
     case Op::builtin_longjmp: return call_intrinsic(value, "eh.sjlj.longjmp", {});
     case Op::eh_type_id: return call_intrinsic(value, "eh.typeid.for", {pointer}, {global()});
+    case Op::assume: return call_intrinsic(value, "assume", {});
+    case Op::is_constant: return call_intrinsic(value, "is.constant", {function_.type(inst[0])});
+    case Op::object_size:
+      return call_intrinsic(value, "objectsize", {inst.type(), function_.type(inst[0])},
+                            {{"i1", payload ? "true" : "false"}, {"i1", "true"}, {"i1", "false"}});
     case Op::trap:
       if (const auto kind = static_cast<TrapKind>(payload & 255); kind != TrapKind::sanitizer)
         return call_intrinsic(value, kind == TrapKind::debug ? "debugtrap" : "trap", {});
@@ -618,8 +623,8 @@ std::string InstructionPrinter::spell_landing_pad(Value value) {
 std::string InstructionPrinter::spell_call(Value value) {
   using namespace attribute;
   static constexpr std::string_view tail_calls[] = {"call", "tail call", "musttail call"};
-  constexpr u32 call_attributes =
-      no_unwind | no_return | returns_twice | cold | no_builtin | writes_no_memory | reads_no_memory;
+  constexpr u32 call_attributes = no_unwind | no_return | returns_twice | cold | no_builtin | writes_no_memory |
+                                  reads_no_memory | argument_memory_only | will_return;
   const Inst& inst = function_[value];
   const Call& details = function_.call(inst);
   const Signature& signature = details.signature;

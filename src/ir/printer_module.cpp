@@ -138,7 +138,9 @@ class ModulePrinter {
     static constexpr std::string_view tls_models[] = {"", "thread_local ", "thread_local(localdynamic) ",
                                                       "thread_local(initialexec) ", "thread_local(localexec) "};
     const Global& global = module_[id];
-    if (global.kind == GlobalKind::function || global.kind == GlobalKind::label || global.is_intrinsic()) return;
+    if (global.kind == GlobalKind::function || global.kind == GlobalKind::label || global.is_intrinsic() ||
+        global.is_dropped)
+      return;
     const bool is_definition = global.is_defined || global.kind != GlobalKind::variable;
     append(text_, global_name(module_, id), " = ", linkage(global, is_definition),
            tls_models[static_cast<u8>(global.tls)], global.has_unnamed_address ? "unnamed_addr " : "");
@@ -178,7 +180,7 @@ class ModulePrinter {
     std::unordered_set<std::string> declared;
     for (const GlobalId id : module_.global_ids()) {
       const Global& global = module_[id];
-      if (global.is_intrinsic()) continue;
+      if (global.is_intrinsic() || global.is_dropped) continue;
       declared.insert(global_name(module_, id));
       if (global.kind == GlobalKind::function && !has_body_[id.index])
         line(prototype(module_, id, global.signature, false));

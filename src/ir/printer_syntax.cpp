@@ -30,6 +30,15 @@ std::string_view extension(const Param& param) {
   return param.has(Param::zero_extend) ? "zeroext" : param.has(Param::sign_extend) ? "signext" : "";
 }
 
+std::string memory_effects(u32 flags) {
+  const bool reads = !(flags & attribute::reads_no_memory);
+  const bool writes = !(flags & attribute::writes_no_memory);
+  if (!reads && !writes) return " memory(none)";
+  const std::string how = concat(reads ? "read" : "", writes ? "write" : "");
+  if (!(flags & attribute::argument_memory_only)) return reads && writes ? "" : concat(" memory(", how, ')');
+  return concat(" memory(argmem: ", how, writes ? ", inaccessiblemem: " + how : "", ')');
+}
+
 std::string function_attributes(const FunctionAttributes& attributes) {
   static constexpr std::string_view protectors[] = {"", " ssp", " sspstrong", " sspreq"};
   static constexpr std::string_view frame_pointers[] = {"", R"( "frame-pointer"="non-leaf")",
@@ -112,6 +121,7 @@ std::string call_prefix(const Signature& signature) {
   if (!extension(result).empty()) append(text, extension(result), ' ');
   if (result.has(Param::in_register)) text += "inreg ";
   if (result.has(Param::no_alias) && result.type.is_pointer()) text += "noalias ";
+  if (result.has(Param::non_null) && result.type.is_pointer()) text += "nonnull ";
   return text;
 }
 
@@ -123,6 +133,11 @@ std::string parameter(const TypeTable& types, const Signature& signature, u32 in
   if (!param.type.is_pointer()) return text;
   if (param.has(Param::nest)) text += " nest";
   if (param.has(Param::no_alias)) text += " noalias";
+  if (param.has(Param::non_null)) text += " nonnull";
+  if (param.dereferenceable) append(text, " dereferenceable(", param.dereferenceable, ')');
+  if (param.has(Param::no_capture)) text += " captures(none)";
+  if (param.has(Param::read_only)) text += param.has(Param::write_only) ? " readnone" : " readonly";
+  if (param.has(Param::write_only) && !param.has(Param::read_only)) text += " writeonly";
   if (param.has(Param::by_value))
     append(text, " byval(", byte_array(param.size), ") align ", u64{1} << param.align_log2);
   if (param.has(Param::struct_return) && signature.results.empty()) append(text, " sret(", byte_array(param.size), ')');
@@ -144,6 +159,9 @@ std::string attribute_flags(u32 flags) {
       {strict_fp, "strictfp"},
       {no_inline, "noinline"},
       {always_inline, "alwaysinline"},
+      {inline_hint, "inlinehint"},
+      {will_return, "willreturn"},
+      {must_progress, "mustprogress"},
       {no_builtin, "nobuiltin"},
       {non_lazy_bind, "nonlazybind"},
       {no_jump_tables, R"("no-jump-tables"="true")"},
@@ -154,8 +172,7 @@ std::string attribute_flags(u32 flags) {
   std::string text;
   for (const auto& [flag, name] : names)
     if (flags & flag) append(text, ' ', name);
-  if (flags & writes_no_memory) return text + (flags & reads_no_memory ? " memory(none)" : " memory(read)");
-  return flags & reads_no_memory ? text + " memory(write)" : text;
+  return text + memory_effects(flags);
 }
 
 std::string linkage(const Global& global, bool is_definition) {

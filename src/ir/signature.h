@@ -33,13 +33,18 @@ struct Param {
     nest = 1 << 5,
     returned = 1 << 6,
     no_alias = 1 << 7,
-    variadic = 1 << 8,  // An argument that matches the `...`.
+    variadic = 1 << 8,     // An argument that matches the `...`.
+    no_capture = 1 << 9,   // No copy of the pointer outlives the call, not even as its result.
+    read_only = 1 << 10,   // Nothing is written through the pointer.
+    write_only = 1 << 11,  // Nothing is read through it.
+    non_null = 1 << 12,
   };
 
   Type type;
   u16 attributes = 0;
-  u8 align_log2 = 0;  // With by_value, the copy's alignment. Otherwise any `alignstack`.
-  u64 size = 0;       // With by_value or struct_return, the size of what is pointed to.
+  u8 align_log2 = 0;       // With by_value, the copy's alignment. Otherwise any `alignstack`.
+  u8 dereferenceable = 0;  // At least so many bytes can be read without a trap.
+  u64 size = 0;            // With by_value or struct_return, the size of what is pointed to.
   // For a part: the scalar or vector that it is a piece of, and which piece, in memory order. Void for a whole value.
   Type original = {};
   u16 part = 0;

@@ -224,6 +224,9 @@ class Verifier {
       case lifetime_start:
       case lifetime_end: return inst.payload() < tables_.slots.size();
       case landing_pad: return inst.payload() < tables_.landing_pads.size();
+      case is_constant: return out == types::i1;
+      case object_size: return first.is_pointer() && out.is_integer();
+      case assume:
       case cond_br: return first == types::i1;
       case switch_br: return first.is_integer() && all_have(in, first);
       case table_br: return first == function_.size_type();

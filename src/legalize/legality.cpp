@@ -16,6 +16,7 @@ bool is_universal(Op op) {
     case Op::memset:
     case Op::atomic_rmw:
     case Op::cmpxchg:
+    case Op::assume:
     case Op::switch_br:
     case Op::resume: return false;
     case Op::trunc:

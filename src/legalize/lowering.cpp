@@ -71,6 +71,7 @@ bool needs_lowering(const Legality& legality, const Function& function, const In
     case Op::call:
       return is_optimizing &&
              (is_small_block_comparison(legality, function, inst) || is_library_root(legality, function, inst));
+    case Op::assume:
     case Op::memcpy:
     case Op::memmove:
     case Op::memset: return true;
@@ -110,6 +111,7 @@ bool Lowering::accepts(const Inst& inst) const {
 
 Value Lowering::replace(const Inst& inst) {
   switch (inst.op()) {
+    case Op::assume: return {};
     case Op::call:
       return inst.type().is_float() ? lower_library_root(build_, inst)
                                     : lower_block_comparison(build_, legality_, inst);

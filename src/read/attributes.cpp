@@ -14,13 +14,25 @@ using ir::Param;
 constexpr u32 probe_interval = 4096;  // A larger one is met by probing this often.
 constexpr u64 realigned_to = 16;      // What `realign_stack` gives.
 
+u32 memory_flags(u64 effects) {
+  // What only reads hidden state must not be taken to depend on its arguments alone.
+  const bool writes = effects & memory_writes;
+  const bool goes_further = effects & (writes ? other_memory : other_memory | inaccessible_memory);
+  return (effects & memory_reads ? 0 : reads_no_memory) | (writes ? 0 : writes_no_memory) |
+         (goes_further ? 0 : argument_memory_only);
+}
+
 u32 function_flags(AttributeKind kind, u64 value) {
   using enum AttributeKind;
   switch (kind) {
     case alignstack: return realign_stack;
     case alwaysinline: return always_inline;
     case cold: return ir::attribute::cold;
-    case memory: return (value & memory_reads ? 0 : reads_no_memory) | (value & memory_writes ? 0 : writes_no_memory);
+    case argmemonly: return argument_memory_only;
+    case inlinehint: return inline_hint;
+    case memory: return memory_flags(value);
+    case mustprogress: return must_progress;
+    case willreturn: return will_return;
     case minsize:
     case optsize: return optimize_size;
     case naked: return ir::attribute::naked;
@@ -41,10 +53,16 @@ u32 function_flags(AttributeKind kind, u64 value) {
   }
 }
 
-u16 param_flags(AttributeKind kind) {
+u16 param_flags(AttributeKind kind, u64 value) {
   using enum AttributeKind;
   switch (kind) {
     case byval: return Param::by_value;
+    case captures: return value == 0 ? Param::no_capture : 0;
+    case nocapture: return Param::no_capture;
+    case nonnull: return Param::non_null;
+    case readnone: return Param::read_only | Param::write_only;
+    case readonly: return Param::read_only;
+    case writeonly: return Param::write_only;
     case inreg: return Param::in_register;
     case nest: return Param::nest;
     case noalias: return Param::no_alias;
@@ -111,13 +129,15 @@ u64 checked_alignment(u64 alignment) {
 void AttributeSet::add(AttributeKind kind, u64 value, Type type) {
   using enum AttributeKind;
   function.flags |= function_flags(kind, value);
-  param.flags |= param_flags(kind);
+  param.flags |= param_flags(kind, value);
   switch (kind) {
     case align: param.alignment = checked_alignment(value); break;
     case alignstack:
       if (value > realigned_to) unsupported("alignstack(", value, ')');
       param.stack_align_log2 = floor_log2(value | 1);
       break;
+    case dereferenceable: param.dereferenceable = std::min<u64>(value, 255); break;
+    case noundef: param.is_defined = true; break;
     case byval:
     case sret: param.pointee = value_type(type); break;
     case elementtype: param.pointee = is_value_type(type) ? type : Type(); break;
@@ -181,6 +201,7 @@ void AttributeSet::merge(const AttributeSet& other) {
 void ParamAttributes::apply_to(Param& param, const ir::TypeTable& table) const {
   param.attributes |= flags;
   if (stack_align_log2) param.align_log2 = stack_align_log2;
+  param.dereferenceable = std::max(param.dereferenceable, dereferenceable);
   if (pointee.is_void()) return;
   if (!param.type.is_pointer()) fail("byval, sret and elementtype apply only to pointers");
   param.size = table.size(pointee);

@@ -22,15 +22,31 @@ std::string_view to_string(AttributeKind kind);
 // The `memory` attribute has two bits for each kind of location. These are all the bits of one access.
 inline constexpr u64 memory_reads = 0x5555;
 inline constexpr u64 memory_writes = 0xaaaa;
+// And these are both bits of one kind.
+inline constexpr u64 argument_memory = 0x3;
+inline constexpr u64 inaccessible_memory = 0xc;
+inline constexpr u64 other_memory = 0xfff0;
 
 struct ParamAttributes {
   u32 index = 0;  // Of the parameter.
   u16 flags = 0;  // Param::Attribute
   Type pointee;   // From byval, sret or elementtype.
+  u8 dereferenceable = 0;
+  bool is_defined = false;  // noundef, without which a value outside its range is merely poison.
   u64 alignment = 0;
   u8 stack_align_log2 = 0;  // From alignstack.
+  u64 range_start = 0;
+  u64 range_size = 0;  // 0 if there is no range.
 
-  bool empty() const { return flags == 0 && pointee.is_void() && alignment == 0 && stack_align_log2 == 0; }
+  bool empty() const {
+    return flags == 0 && pointee.is_void() && dereferenceable == 0 && alignment == 0 && stack_align_log2 == 0 &&
+           range_size == 0;
+  }
+  // From `start` up to but not including `end`, wrapping round.
+  void set_range(u64 start, u64 end) {
+    range_start = start;
+    range_size = end - start;
+  }
   void apply_to(ir::Param& param, const ir::TypeTable& table) const;
 };
 

@@ -38,6 +38,7 @@ struct CallSite {
   const AttributeList* attributes = &no_attributes;
   ir::CallingConvention convention = ir::CallingConvention::c;
   ir::TailCall tail = ir::TailCall::no;
+  bool forbids_tail_call = false;
   u32 flags = 0;
   Vec<Value> arguments;     // But for metadata.
   Vec<u32> metadata;        // The other arguments, for OperandSource::metadata_string.
@@ -58,13 +59,15 @@ class BodyBuilder {
   using Values = Span<const Value>;
 
   // The ids of the function's own constants start at `first_constant`.
-  BodyBuilder(const ModuleBuilder& module, ir::Function& function, ir::Builder::Mode mode, OperandSource& source,
+  BodyBuilder(const ModuleBuilder& module, ir::Function& function, u32 level, OperandSource& source,
               u32 first_constant);
 
   Type type(Value value) const { return function_.type(value); }
   void expect_type(Value value, Type expected) const {
     if (type(value) != expected) fail_type(value, spell(types_, expected));
   }
+
+  bool is_unoptimized() const { return level_ >= 3; }  // The input is: it has come straight from a front end.
 
   // Operands.
   Value use(Value value) {
@@ -100,7 +103,12 @@ class BodyBuilder {
   Value atomic_rmw(Value address, Value value, ir::Access access);
   Value cmpxchg(Value address, Value expected, Value desired, ir::Access access, ir::Ordering on_failure);
   void fence(ir::Access access);
+  // Does nothing unless the instruction is a load or a store.
+  void set_alias_class(Value instruction, ir::AliasClass kind);
   Value next_variadic(Value list, Type result);
+
+  // Comes first in the entry block.
+  void assume_parameter_ranges(Values arguments);
 
   // Calls: `begin_call`, then `set_callee`, then the arguments, then one of the last three.
   CallSite& begin_call();
@@ -142,6 +150,14 @@ class BodyBuilder {
     BlockId from;
     u32 reference;
   };
+  // What the last llvm.expect said, followed through comparisons and casts to its block's branch.
+  struct Expectation {
+    Value value;
+    BlockId block;
+    u64 bits = 0;
+    u32 weight = 0;
+    u32 other_weight = 0;
+  };
 
   // The entry's instructions dominate every other block.
   bool is_distant(Value value) const { return value.index - entry_end_ < block_start_ - entry_end_; }
@@ -159,10 +175,12 @@ class BodyBuilder {
   Type member_type(Type aggregate, u64 index) const;
   Value member(Value aggregate, u64 index);
   void check_atomic(Type accessed) const;
+  void follow_expectation(Value result, ir::Inst inst);
 
   // body_control.cpp
   void set_edges(Span<const BlockId> targets);
   void check_cases(Values cases);
+  void weigh_cases(Values operands);
   [[noreturn]] void fail_at(Value instruction, std::string_view message) const;
   void check_edges() const;
   void connect_phis();
@@ -175,6 +193,7 @@ class BodyBuilder {
   Value global_address(Type type, GlobalId global, i64 offset);
 
   // body_calls.cpp
+  void assume_range(Value value, const ParamAttributes& attributes);
   void set_intrinsic(std::string_view name, const Intrinsic& intrinsic);
   void check_arguments() const;
   void check_intrinsic_type() const;
@@ -189,7 +208,8 @@ class BodyBuilder {
   Value strict_compare();
   Value block_memory();
   Value masked_memory();
-  Value object_size();
+  Value ask(const ir::Inst& question);
+  void expect(Value value, Value likely, Value probability);
   void lifetime_marker();
   void drop_lifetime_markers();
   void clear_cache();
@@ -199,6 +219,7 @@ class BodyBuilder {
   u32 subvector_start(Type whole, Type part, Value index) const;
   Value insert_subvector(Value whole, Value part, Value index);
 
+  u32 level_;
   const ModuleBuilder& module_;
   const ir::TypeTable& types_;
   ir::Function& function_;
@@ -213,6 +234,7 @@ class BodyBuilder {
   BlockId prologue_;  // Computes those operands of phis that are constant but not leaves.
   u32 constant_depth_ = 0;
   u32 constant_size_ = 0;
+  Expectation expected_;
   bool has_lost_lifetime_ = false;
 };
 

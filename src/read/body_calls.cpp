@@ -44,6 +44,7 @@ std::string mark_label_constraints(std::string_view constraints, u32 first) {
 
 CallSite& BodyBuilder::begin_call() {
   site_.tail = ir::TailCall::no;
+  site_.forbids_tail_call = false;
   site_.flags = 0;
   site_.arguments.clear();
   site_.metadata.clear();
@@ -107,7 +108,7 @@ void BodyBuilder::check_arguments() const {
     expect_type(site_.arguments[index++], param);
   }
   // An assumption's bundles are only hints.
-  if (!site_.bundle.empty() && site_.intrinsic.form != Form::dropped)
+  if (!site_.bundle.empty() && site_.intrinsic.form != Form::dropped && site_.intrinsic.form != Form::assume)
     unsupported("the operand bundle \"", site_.bundle, '"');
 }
 
@@ -135,15 +136,36 @@ ir::Signature BodyBuilder::call_signature() {
 
 Value BodyBuilder::add_call(Op op) {
   ir::Call details{call_signature(), site_.assembly, site_.attributes->function.flags, site_.tail};
+  if (site_.forbids_tail_call) details.attributes |= ir::attribute::no_tail_calls;
   if (site_.direct) details.attributes |= module_.module[site_.direct].attributes->flags;
   if (site_.callee) site_.arguments.push_back(site_.callee);
   const Value value = build.call(op, details, site_.arguments);
   return site_.type->result.is_void() ? Value() : value;
 }
 
+void BodyBuilder::assume_range(Value value, const ParamAttributes& attributes) {
+  if (attributes.range_size == 0 || !attributes.is_defined || !build.is_optimizing()) return;
+  if (!type(value).is_integer() || type(value).bits() > 64) return;
+  const Value distance = build.binary(Op::add, value, -attributes.range_start);
+  const Value is_within =
+      build.compare(ir::Predicate::ult, distance, build.constant(type(value), attributes.range_size));
+  build.add({Op::assume, {}, is_within});
+}
+
+void BodyBuilder::assume_parameter_ranges(Values arguments) {
+  if (!build.is_optimizing()) return;
+  for (const ParamAttributes& attributes : module_.parameter_attributes(function_.id()))
+    if (attributes.index < arguments.size()) assume_range(arguments[attributes.index], attributes);
+}
+
 Value BodyBuilder::call() {
   check_arguments();
-  if (site_.intrinsic.form == Form::none) return add_call(site_.assembly ? Op::inline_asm : Op::call);
+  if (site_.intrinsic.form == Form::none) {
+    const Value value = add_call(site_.assembly ? Op::inline_asm : Op::call);
+    // Nothing may come between a tail call and its return.
+    if (value && site_.tail == ir::TailCall::no) assume_range(value, site_.attributes->result);
+    return value;
+  }
   check_intrinsic_type();
   const Value value = call_intrinsic();
   return site_.type->result.is_void() ? Value() : value;

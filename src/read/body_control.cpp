@@ -13,10 +13,11 @@ namespace lathe::read {
 using ir::Edge;
 using ir::LandingPad;
 
-BodyBuilder::BodyBuilder(const ModuleBuilder& module, ir::Function& function, ir::Builder::Mode mode,
-                         OperandSource& source, u32 first_constant)
-    : build(function, mode),
+BodyBuilder::BodyBuilder(const ModuleBuilder& module, ir::Function& function, u32 level, OperandSource& source,
+                         u32 first_constant)
+    : build(function, level == 0 ? ir::Builder::Mode::verbatim : ir::Builder::Mode::optimize),
       constants(module.constants, first_constant, function.arena()),
+      level_(level),
       module_(module),
       types_(module.module.types),
       function_(function),
@@ -89,7 +90,11 @@ void BodyBuilder::br(BlockId target) { build.br({target}); }
 
 void BodyBuilder::cond_br(Value condition, BlockId if_true, BlockId if_false) {
   expect_type(condition, types::i1);
-  build.cond_br(condition, {if_true}, {if_false});
+  const bool is_foreseen = condition == expected_.value && build.current_block() == expected_.block;
+  auto weight = [&](u64 outcome) {
+    return !is_foreseen ? 0 : outcome == expected_.bits ? expected_.weight : expected_.other_weight;
+  };
+  build.cond_br(condition, {if_true, weight(1)}, {if_false, weight(0)});
 }
 
 void BodyBuilder::switch_br(Values operands, Span<const BlockId> targets) {
@@ -101,7 +106,18 @@ void BodyBuilder::switch_br(Values operands, Span<const BlockId> targets) {
   }
   check_cases(operands.subspan(1));
   set_edges(targets);
+  if (operands[0] == expected_.value && build.current_block() == expected_.block) weigh_cases(operands);
   build.add_list(Op::switch_br, {}, operands);
+}
+
+void BodyBuilder::weigh_cases(Values operands) {
+  const Span<Edge> edges = function_.edges(build.current_block());
+  u32 likely = 0;
+  for (u32 i = 0; i < edges.size(); ++i) {
+    edges[i].weight = expected_.other_weight;
+    if (i > 0 && function_.is_constant(operands[i], expected_.bits)) likely = i;
+  }
+  edges[likely].weight = expected_.weight;
 }
 
 void BodyBuilder::check_cases(Values cases) {

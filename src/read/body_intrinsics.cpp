@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/questions.h"
 #include "read/body_builder.h"
 
 namespace lathe::read {
@@ -59,12 +60,14 @@ Value BodyBuilder::call_intrinsic() {
       if (!is_null && function_.op(args[0]) != Op::global_address) fail("llvm.eh.typeid.for needs a global");
       return build.add({Op::eh_type_id, result, {}, {}, (is_null ? GlobalId() : function_[args[0]].global()).index});
     }
-    case Form::object_size: return object_size();
-    case Form::is_constant: {
-      const Op source = function_.op(args[0]);
-      return build.constant(result,
-                            source == Op::constant || source == Op::wide_constant || source == Op::vector_constant);
-    }
+    case Form::object_size: return ask({Op::object_size, result, args[0], {}, immediate(args[1]) != 0});
+    case Form::is_constant: return ask({Op::is_constant, result, args[0]});
+    case Form::expect:
+      if (args.size() > 1) expect(args[0], args[1], args.back());
+      return args[0];
+    case Form::assume:
+      if (build.is_optimizing() && function_.op(args[0]) != Op::constant) build.add({Op::assume, {}, args[0]});
+      return {};
     case Form::pointer_mask: {
       if (!has_pointers(result)) fail_type(args[0], "a pointer");
       const Value mask = build.resize(Op::zext, result.as_integer(), args[1]);
@@ -133,26 +136,22 @@ Value BodyBuilder::masked_memory() {
   return build.add_list(site_.intrinsic.op, site_.type->result, operands, ir::Access::aligned(alignment).payload());
 }
 
-// The optimiser has answered all but the plainest cases, and "unknown" is always a correct answer.
-Value BodyBuilder::object_size() {
-  const Type result = site_.type->result;
-  ir::Inst object = function_[site_.arguments[0]];
-  u64 offset = 0;
-  if (object.op() == Op::ptr_add && function_.op(object[1]) == Op::constant) {
-    offset = function_[object[1]].signed_bits();
-    object = function_[object[0]];
-  }
-  std::optional<u64> size;
-  if (object.op() == Op::stack_slot) {
-    size = function_.tables().slots[ir::SlotId(object.payload())].size;
-  } else if (object.op() == Op::global_address) {
-    const ir::Global& global = module_.module[object.global()];
-    const bool is_exact = global.is_defined && (global.is_local() || global.linkage == ir::Linkage::external);
-    if (global.kind == ir::GlobalKind::variable && is_exact) size = global.size;
-    offset += object.offset();
-  }
-  if (size) return build.constant(result, *size - std::min(offset, *size));
-  return build.signed_constant(result, immediate(site_.arguments[1]) ? 0 : -1);
+// Unless the inliner is still to come, the optimiser has answered all but the plainest cases.
+Value BodyBuilder::ask(const ir::Inst& question) {
+  const Value known = ir::answer(build, question, !is_unoptimized() || type(question[0]).is_aggregate());
+  return known ? known : build.add(question);
+}
+
+// The usual odds are LLVM's.
+void BodyBuilder::expect(Value value, Value likely, Value probability) {
+  if (!build.is_optimizing() || !type(value).is_integer() || type(likely) != type(value)) return;
+  if (function_.op(likely) != Op::constant || function_.op(value) == Op::constant) return;
+  expected_ = {value, build.current_block(), immediate(likely), 2000, 1};
+  if (type(probability) != types::f64 || function_.op(probability) != Op::constant) return;
+  constexpr u32 certain = 1 << 20;
+  const double chance = std::bit_cast<double>(immediate(probability));
+  expected_.weight = 1 + (chance >= 0 && chance <= 1 ? static_cast<u32>(chance * certain) : 0);
+  expected_.other_weight = certain + 2 - expected_.weight;
 }
 
 void BodyBuilder::lifetime_marker() {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/fold.h"
 #include "read/body_builder.h"
 
 namespace lathe::read {
@@ -75,7 +76,19 @@ Value BodyBuilder::compare(u64 predicate, Value a, Value b, u32 flags) {
   } else if (!has_integers(type(a)) && !has_pointers(type(a))) {
     fail_type(a, "an integer or a pointer");
   }
-  return build.compare(static_cast<Predicate>(predicate), a, b, flags);
+  const Value result = build.compare(static_cast<Predicate>(predicate), a, b, flags);
+  if (a == expected_.value) follow_expectation(result, {Op::icmp, types::i1, a, b, static_cast<u32>(predicate)});
+  return result;
+}
+
+// `inst` gave `result`, and its first operand is the expected value.
+void BodyBuilder::follow_expectation(Value result, ir::Inst inst) {
+  if (inst.op() == Op::icmp && function_.op(inst[1]) != Op::constant) return;
+  inst[0] = build.constant(type(inst[0]), expected_.bits);
+  const Value folded = ir::fold(build, inst);
+  if (!folded || function_.op(folded) != Op::constant) return;
+  expected_.value = result;
+  expected_.bits = function_[folded].bits();
 }
 
 Value BodyBuilder::cast(CastKind kind, Value a, Type to, u32 flags) {
@@ -83,7 +96,12 @@ Value BodyBuilder::cast(CastKind kind, Value a, Type to, u32 flags) {
                                       Op::uitofp, Op::sitofp, Op::fptrunc, Op::fpext};
   const Type from = type(a);
   check_cast(types_, kind, from, to);
-  if (kind <= CastKind::fpext) return build.cast(direct_ops[static_cast<u8>(kind)], to, a, flags);
+  if (kind <= CastKind::fpext) {
+    const Op op = direct_ops[static_cast<u8>(kind)];
+    const Value result = build.cast(op, to, a, flags);
+    if (a == expected_.value && kind <= CastKind::sext) follow_expectation(result, {op, to, a});
+    return result;
+  }
   if (from.bits() == to.bits()) return build.cast(Op::bitcast, to, a);
   // Whether the pointer's sign is extended is for each target to say.
   if (kind == CastKind::addrspacecast && to.bits() > from.bits()) unsupported("addrspacecast to a wider pointer");
@@ -266,6 +284,11 @@ void BodyBuilder::store(Value value, Value address, Access access) {
     if (access.ordering == Ordering::acquire || access.ordering == Ordering::acq_rel) fail("a store cannot acquire");
   }
   build.store(value, address, access);
+}
+
+void BodyBuilder::set_alias_class(Value instruction, ir::AliasClass kind) {
+  ir::Inst& inst = function_[instruction];
+  if (inst.op() == Op::load || inst.op() == Op::store) inst.set_payload(inst.access().with_alias_class(kind).payload());
 }
 
 Value BodyBuilder::atomic_rmw(Value address, Value value, Access access) {

@@ -194,8 +194,8 @@ constexpr Row rows[] = {
     {"ubsantrap", "c:", sanitizer_trap},
 
     // Hints and questions for the optimiser.
-    {"expect", "x*:=", identity},
-    {"expect.with.probability", "x*:=", identity},
+    {"expect", "x*:=", expect},
+    {"expect.with.probability", "x*:=", expect},
     {"annotation", "x*:=", identity},
     {"ptr.annotation", "x*:=", identity},
     {"launder.invariant.group", "x:=", identity},
@@ -206,7 +206,7 @@ constexpr Row rows[] = {
     {"allow.runtime.check", ":b", constant, Op::constant, true},
     {"allow.ubsan.check", "c:b", constant, Op::constant, true},
     {"experimental.widenable.condition", ":b", constant, Op::constant, true},
-    {"assume", "b:", dropped},
+    {"assume", "b:", assume},
     {"donothing", ":", dropped},
     {"sideeffect", ":", dropped},
     {"fake.use", "*:", dropped},

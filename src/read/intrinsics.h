@@ -37,6 +37,8 @@ struct Intrinsic {
     lifetime,
     sanitizer_trap,
     type_id,
+    expect,
+    assume,
     object_size,
     is_constant,
     pointer_mask,

@@ -77,6 +77,7 @@ GlobalId ModuleBuilder::add_global(std::string_view name, GlobalKind kind) {
   global.name = symbol_name(name);
   global.kind = kind;
   intrinsics_.emplace_back();
+  parameter_attributes_.emplace_back();
   return GlobalId(module.globals.size() - 1);
 }
 
@@ -117,6 +118,7 @@ void ModuleBuilder::declare_function(GlobalId id, const FunctionType& type, cons
   Global& function = module[id];
   check_linkage(function);
   function.attributes = &attributes.function;
+  parameter_attributes_[id.index] = attributes.params;
   function.signature.convention = calling_convention(convention);
   function.signature.is_variadic = type.is_variadic;
   if (function.is_intrinsic()) {
@@ -155,15 +157,18 @@ void ModuleBuilder::set_operand(GlobalId id, ConstantId operand) {
 }
 
 void ModuleBuilder::digest_special_variable(Global& variable, const Constant& list) {
-  const bool is_for_compiler = variable.name == "llvm.compiler.used" || variable.section == "llvm.metadata";
   if (variable.name == "llvm.global_ctors") {
     module.constructors = read_structors(list);
   } else if (variable.name == "llvm.global_dtors") {
     module.destructors = read_structors(list);
-  } else if (variable.name == "llvm.used") {
-    for (u32 i = 0; list.kind == Constant::Kind::list && i < list.count; ++i)
-      if (const GlobalId used = constants.global_or_null(constants.member(list, i))) module[used].is_retained = true;
-  } else if (!is_for_compiler) {
+  } else if (variable.name == "llvm.used" || variable.name == "llvm.compiler.used") {
+    for (u32 i = 0; list.kind == Constant::Kind::list && i < list.count; ++i) {
+      const GlobalId used = constants.global_or_null(constants.member(list, i));
+      if (!used) continue;
+      module[used].has_unseen_uses = true;
+      module[used].is_retained |= variable.name == "llvm.used";
+    }
+  } else if (variable.section != "llvm.metadata") {
     // Such as llvm.embedded.module, which is ordinary data in a section of its own.
     variable.initializer = initializers_.flatten(list);
     return;
@@ -190,6 +195,7 @@ void ModuleBuilder::set_flag(std::string_view name, u64 value) {
   check_flag(name, concat(value));
   flags_.emplace_back(name, value);
   if (name == "PIE Level") module.is_pie = value != 0;
+  if (name == "SemanticInterposition") module.allows_interposition = value != 0;
   if (name == "Dwarf Version") module.metadata.dwarf_version = value;
 }
 

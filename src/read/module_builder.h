@@ -41,6 +41,7 @@ class ModuleBuilder {
   void finish(ir::GlobalId id);
 
   const Intrinsic& intrinsic(ir::GlobalId id) const { return intrinsics_[id.index]; }
+  Span<const ParamAttributes> parameter_attributes(ir::GlobalId id) const { return parameter_attributes_[id.index]; }
 
   ir::Module& module;
   Arena arena;  // For what only the readers need.
@@ -53,7 +54,8 @@ class ModuleBuilder {
 
   InitializerWriter initializers_;
   std::vector<std::pair<std::string_view, u64>> flags_;
-  std::vector<Intrinsic> intrinsics_;  // By GlobalId.
+  std::vector<Intrinsic> intrinsics_;                              // By GlobalId.
+  std::vector<Span<const ParamAttributes>> parameter_attributes_;  // Likewise.
 };
 
 ir::CallingConvention calling_convention(u64 number);

@@ -14,7 +14,9 @@ class Reader {
   virtual ~Reader() = default;
 
   // Builds the body of a defined function into `function`, which is empty. Several threads may call it at once.
-  virtual void read_body(ir::Function& function, ir::Builder::Mode mode) const = 0;
+  // From level 1 it folds and keeps hints. At level 3 it also keeps alias classes, and questions that inlining may
+  // answer.
+  virtual void read_body(ir::Function& function, u32 level) const = 0;
   // The bytes of input that a body takes up: a guide to the work that it holds.
   virtual u64 body_size(ir::GlobalId function) const = 0;
   // The entry of llvm.module.flags with this name, if it is a number.

@@ -30,6 +30,12 @@ void skip_range(Record& record, u64 bits) {
   record.take((word_counts & low_mask(32)) + (word_counts >> 32));
 }
 
+void read_range(Record& record, ParamAttributes& param) {
+  if (const u64 bits = record.take(); bits > 64) return skip_range(record, bits);
+  const u64 start = record.take_signed();
+  param.set_range(start, record.take_signed());
+}
+
 void read_attribute(Record& record, const TypeList& types, AttributeSet& set, Arena& arena) {
   const auto form = static_cast<Form>(record.take());
   if (form == Form::key || form == Form::key_and_value) {
@@ -44,7 +50,7 @@ void read_attribute(Record& record, const TypeList& types, AttributeSet& set, Ar
     case Form::untyped: return set.add(kind);
     case Form::number: return set.add(kind, record.take());
     case Form::typed: return set.add(kind, 0, types[record.take()]);
-    case Form::range: return skip_range(record, record.take());
+    case Form::range: return read_range(record, set.param);
     case Form::range_list:
       for (u64 count = record.take(), bits = record.take(); count > 0; --count) skip_range(record, bits);
       return;

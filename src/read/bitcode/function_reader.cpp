@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "read/alias_tags.h"
 #include "read/bitcode/debug_metadata.h"
 #include "read/bitcode/leaf_cache.h"
 #include "read/body_builder.h"
@@ -25,16 +26,16 @@ u32 decode_flags(u64 written, u32 allowed) {
   return written * (allowed & -allowed) & allowed;
 }
 
-class FunctionReader final : private OperandSource, private BlockAddressSource {
+class FunctionReader final : private OperandSource, private BlockAddressSource, private TagSource {
  public:
-  FunctionReader(const ModuleTables& tables, ir::Function& function, ir::Builder::Mode mode)
+  FunctionReader(const ModuleTables& tables, ir::Function& function, u32 level)
       : tables_(tables),
         function_(function),
         arena_(function.arena()),
         stream_(tables.input, tables.bodies[function.id().index], arena_),
         record_(stream_.record()),
         first_local_(tables.builder.constants.end()),
-        body_(tables.builder, function, mode, *this, first_local_ + function.signature.params.size()),
+        body_(tables.builder, function, level, *this, first_local_ + function.signature.params.size()),
         values_(arena_),
         ahead_(arena_),
         operands_(arena_),
@@ -179,29 +180,56 @@ class FunctionReader final : private OperandSource, private BlockAddressSource {
     if (!nodes_) nodes_.emplace(tables_.input, metadata_block_, &*tables_.nodes, arena_);
     return *nodes_;
   }
+  NodeReader& node_reader() { return node_reader_ ? *node_reader_ : node_reader_.emplace(nodes(), arena_); }
 
   // A record is an instruction's position, then pairs of a kind and a node. The function's own has only the pairs.
   void read_attachments(const Block& inner) {
+    constexpr u64 alias_kind = 1;
     constexpr u64 profile_kind = 2;
     for (Bitstream stream(tables_.input, inner, arena_); stream.next_record();) {
       const Span<const u64> fields = stream.record().peek();
       if (fields.size() % 2 == 0) debug_.read_attachments(fields);
       if (!body_.build.is_optimizing()) return;
-      for (size_t i = 1; i < fields.size() && fields.size() % 2 == 1; i += 2)
+      for (size_t i = 1; i < fields.size() && fields.size() % 2 == 1; i += 2) {
         if (fields[i] == profile_kind) read_weights(fields[0], fields[i + 1]);
+        if (fields[i] == alias_kind && fields[0] < last_built_.size())
+          if (const Value access = last_built_[fields[0]]) body_.set_alias_class(access, alias_class(fields[i + 1]));
+      }
     }
+  }
+
+  // A tag that only this function uses is among its own nodes.
+  ir::AliasClass alias_class(u64 tag) {
+    if (tag >= nodes().end()) return {};
+    auto classify = [&] { return static_cast<u16>(std::bit_cast<u16>(classify_tag(*this, tag + 1)) + 1); };
+    const u32 shared = tables_.nodes->end();
+    u16 known = 0;
+    if (tag < shared) {
+      std::atomic<u16>& entry = tables_.alias_classes[tag];
+      if (!(known = entry.load(std::memory_order_relaxed))) entry.store(known = classify(), std::memory_order_relaxed);
+    } else {
+      own_alias_classes_.resize(nodes().end() - shared);
+      if (!(known = own_alias_classes_[tag - shared])) own_alias_classes_[tag - shared] = known = classify();
+    }
+    return std::bit_cast<ir::AliasClass>(static_cast<u16>(known - 1));
+  }
+
+  // These three take a node's number plus one, as a tuple's operands are written.
+  Span<const u64> operands(u64 node) override { return node_reader().tuple(node - 1); }
+  std::string_view string(u64 node) override { return nodes().string(node - 1); }
+  std::optional<u64> number(u64 node) override {
+    const std::optional<u32> value = node_reader().value(node - 1);
+    return value ? std::optional(constant(*value).word(0)) : std::nullopt;
   }
 
   void read_weights(u64 instruction, u64 node) {
     const u32* terminator = std::lower_bound(terminators_.begin(), terminators_.end(), instruction);
     if (terminator == terminators_.end() || *terminator != instruction) return;
-    if (!node_reader_) node_reader_.emplace(nodes(), arena_);
-    const Span<const u64> operands = node_reader_->tuple(node);
-    if (operands.empty() || nodes().string(operands[0] - 1) != "branch_weights") return;
+    const Span<const u64> fields = operands(node + 1);
+    if (fields.empty() || string(fields[0]) != "branch_weights") return;
     Vec<u32> weights(arena_);
-    for (const u64 operand : operands)
-      if (const std::optional<u32> number = node_reader_->value(operand - 1))
-        weights.push_back(std::min(constant(*number).word(0), low_mask(32)));
+    for (const u64 field : fields)
+      if (const std::optional<u64> weight = number(field)) weights.push_back(std::min(*weight, low_mask(32)));
     body_.set_weights(BlockId(terminator - terminators_.begin()), weights);
   }
 
@@ -226,6 +254,8 @@ class FunctionReader final : private OperandSource, private BlockAddressSource {
     if (!body_.build.current_block()) fail("an instruction is outside every block");
     debug_.start_instruction();
     if (const Value result = read_instruction(code)) define(result);
+    if (body_.is_unoptimized())
+      last_built_.push_back(code == Code::load || code == Code::store ? Value(function_.insts.size() - 1) : Value());
     if (!body_.build.current_block()) end_block();
     ++instruction_count_;
   }
@@ -238,6 +268,7 @@ class FunctionReader final : private OperandSource, private BlockAddressSource {
     function_.order.reserve(count);
     terminators_.reserve(count);
     body_.start_block(BlockId(0));
+    body_.assume_parameter_ranges(Span(values_).first(function_.signature.params.size()));
   }
 
   void end_block() {
@@ -526,11 +557,13 @@ class FunctionReader final : private OperandSource, private BlockAddressSource {
   Value read_call() {
     constexpr u64 tail = 1 << 0;
     constexpr u64 must_tail = 1 << 14;
+    constexpr u64 no_tail = 1 << 16;
     constexpr u64 has_flags = 1 << 17;
     CallSite& site = begin_call();
     const u64 packed = record_.take();
     site.convention = convention(packed >> 1);
     site.tail = packed & must_tail ? ir::TailCall::required : packed & tail ? ir::TailCall::allowed : ir::TailCall::no;
+    site.forbids_tail_call = packed & no_tail;
     if (packed & has_flags) site.flags = take_flags(fast_math_flags);
     read_callee_and_arguments(site);
     if (site.intrinsic.form == Intrinsic::Form::debug && site.direct)
@@ -572,7 +605,9 @@ class FunctionReader final : private OperandSource, private BlockAddressSource {
   std::string_view bundle_;  // Of the call that comes next.
   u32 block_count_ = 0;
   u32 instruction_count_ = 0;
-  Vec<u32> terminators_;  // For each block, how many instructions come before its last.
+  Vec<u32> terminators_;                // For each block, how many instructions come before its last.
+  Vec<Value> last_built_{arena_};       // For each instruction that may have an alias class, its load or store.
+  Vec<u16> own_alias_classes_{arena_};  // As ModuleTables::alias_classes.
   BlockId blamed_;
 
   DebugRecordReader debug_;
@@ -583,8 +618,8 @@ class FunctionReader final : private OperandSource, private BlockAddressSource {
 
 }  // namespace
 
-void read_function_body(const ModuleTables& tables, ir::Function& function, ir::Builder::Mode mode) {
-  FunctionReader(tables, function, mode).read();
+void read_function_body(const ModuleTables& tables, ir::Function& function, u32 level) {
+  FunctionReader(tables, function, level).read();
 }
 
 }  // namespace lathe::read::bitcode

@@ -5,6 +5,6 @@
 
 namespace lathe::read::bitcode {
 
-void read_function_body(const ModuleTables& tables, ir::Function& function, ir::Builder::Mode mode);
+void read_function_body(const ModuleTables& tables, ir::Function& function, u32 level);
 
 }  // namespace lathe::read::bitcode

@@ -81,9 +81,9 @@ ModuleReader::ModuleReader(std::string_view bytes, const LayoutSource& layouts, 
   }
 }
 
-void ModuleReader::read_body(ir::Function& function, ir::Builder::Mode mode) const {
+void ModuleReader::read_body(ir::Function& function, u32 level) const {
   try {
-    read_function_body(tables_, function, mode);
+    read_function_body(tables_, function, level);
   } catch (Error& error) {
     error.function = function.global().name;
     explain_version(error);
@@ -238,8 +238,8 @@ void ModuleReader::read_variable(Record& record) {
   variable.visibility = visibility(record.take_or(0));
   variable.tls = tls_model(record.take_or(0));
   variable.has_unnamed_address = record.take_or(0) == 1;
-  record.take_or(0);  // externally_initialized
-  record.take_or(0);  // DLL storage
+  variable.has_unseen_uses = record.take_or(0);  // externally_initialized
+  record.take_or(0);                             // DLL storage
   variable.comdat = comdat(record.take_or(0));
   record.take_or(0);  // attributes
   variable.is_dso_local = record.take_or(0);
@@ -335,6 +335,7 @@ void ModuleReader::finish() {
   if (body != body_blocks_.end()) fail("a body belongs to no function");
 
   tables_.nodes.emplace(tables_.input, metadata_block_, nullptr, builder.arena);
+  tables_.alias_classes = std::make_unique<std::atomic<u16>[]>(tables_.nodes->end());
   read_module_flags();
   read_debug_metadata(tables_, metadata_block_);
 }

@@ -1,6 +1,7 @@
 // Reads a bitcode module, but for its bodies, of which it notes only where they are.
 #pragma once
 
+#include <atomic>
 #include <optional>
 #include <vector>
 
@@ -38,13 +39,15 @@ struct ModuleTables {
   std::vector<Label> labels;     // Sorted by function.
   std::vector<Block> bodies;     // By GlobalId.
   std::vector<u32> first_nodes;  // Likewise, with debug information: the id of the body's first own node.
+  // By node, a cache for all threads: an AliasClass's bits plus one, or 0.
+  std::unique_ptr<std::atomic<u16>[]> alias_classes;
 };
 
 class ModuleReader final : public Reader, private BlockAddressSource {
  public:
   ModuleReader(std::string_view bytes, const LayoutSource& layouts, ir::Module& module);
 
-  void read_body(ir::Function& function, ir::Builder::Mode mode) const override;
+  void read_body(ir::Function& function, u32 level) const override;
   u64 body_size(ir::GlobalId function) const override;
   std::optional<u64> flag(std::string_view name) const override { return tables_.builder.flag(name); }
 

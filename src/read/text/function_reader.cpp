@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "read/alias_tags.h"
 #include "read/body_builder.h"
 #include "read/text/debug_metadata.h"
 
@@ -24,13 +25,13 @@ constexpr std::string_view rmw_keywords[] = {
 constexpr std::string_view ordering_keywords[] = {"",        "unordered", "monotonic", "acquire",
                                                   "release", "acq_rel",   "seq_cst"};
 
-class FunctionReader final : private Parser, private OperandSource, private LocalValues {
+class FunctionReader final : private Parser, private OperandSource, private LocalValues, private TagSource {
  public:
-  FunctionReader(const ModuleTables& tables, ir::Function& function, ir::Builder::Mode mode)
+  FunctionReader(const ModuleTables& tables, ir::Function& function, u32 level)
       : Parser(tables, function.arena()),
         function_(function),
         text_(tables.bodies[function.id().index]),
-        body_(tables.builder, function, mode, *this, tables.builder.constants.end()),
+        body_(tables.builder, function, level, *this, tables.builder.constants.end()),
         locals_(arena_),
         statements_(arena_),
         operands_(arena_),
@@ -218,7 +219,8 @@ class FunctionReader final : private Parser, private OperandSource, private Loca
       statement_ = token().start;
       parse_type();
       parse_attributes();
-      define_value(accept_name(TokenKind::local), body_.build.argument(i));
+      operands_.push_back(body_.build.argument(i));
+      define_value(accept_name(TokenKind::local), operands_.back());
       accept(',');
     }
   }
@@ -227,6 +229,7 @@ class FunctionReader final : private Parser, private OperandSource, private Loca
     statement_ = token().start;
     const BlockId block = block_of(define(accept_name(TokenKind::label)), statement_);
     body_.start_block(block);
+    if (function_.order.size() == 1) body_.assume_parameter_ranges(operands_);
     while (body_.build.current_block()) {
       if (at(TokenKind::hashed)) {
         read_debug_record();
@@ -255,8 +258,45 @@ class FunctionReader final : private Parser, private OperandSource, private Loca
     while (accept(',')) {
       const Name kind = take_name(TokenKind::metadata, "a metadata attachment");
       if (kind.hash == "prof"_word && !body_.build.current_block() && body_.build.is_optimizing()) read_weights(block);
+      if (kind.hash == "tbaa"_word && body_.is_unoptimized()) read_alias_tag();
       kind.hash == "dbg"_word && debug_.is_wanted() ? debug_.read_location() : skip_metadata();
     }
+  }
+
+  void read_alias_tag() {
+    if (!at(TokenKind::metadata) || function_.insts.size() == statements_.back().first_instruction) return;
+    const u32 known = alias_classes_.size();
+    const u32 index = alias_classes_.intern(token().name);
+    if (index == known) {
+      const char* resume = token().start;
+      alias_classes_[index] = classify_tag(*this, node_position());
+      seek(resume);
+    }
+    body_.set_alias_class(Value(function_.insts.size() - 1), alias_classes_[index]);
+  }
+
+  // A node is known by where in the source it is spelled out.
+  u64 node_position() const {
+    const char* const* definition = at(TokenKind::metadata) ? tables_.metadata.find(token().name) : nullptr;
+    return (definition ? *definition : token().start) - tables_.source.data();
+  }
+  Span<const u64> operands(u64 node) override {
+    seek(tables_.source.data() + node);
+    Vec<u64> positions(arena_);
+    if (!enter_tuple()) return {};
+    parse_list('}', [&] {
+      positions.push_back(node_position());
+      while (!at(',') && !at('}') && !at(TokenKind::end)) skip();
+    });
+    return positions;
+  }
+  std::string_view string(u64 node) override {
+    seek(tables_.source.data() + node);
+    return accept('!') && at(TokenKind::string) ? take_string() : "";
+  }
+  std::optional<u64> number(u64 node) override {
+    seek(tables_.source.data() + node);
+    return word() == "i64"_word ? std::optional(parse_typed_constant().word(0)) : std::nullopt;
   }
 
   void read_weights(BlockId block) {
@@ -301,7 +341,10 @@ class FunctionReader final : private Parser, private OperandSource, private Loca
       case "phi"_word: return read_phi();
       case "landingpad"_word: return read_landing_pad();
       case "call"_word: return read_call(ir::TailCall::no);
-      case "notail"_word: expect_word("call"); return read_call(ir::TailCall::no);
+      case "notail"_word:
+        expect_word("call");
+        read_call_site().forbids_tail_call = true;
+        return body_.call();
       case "tail"_word: expect_word("call"); return read_call(ir::TailCall::allowed);
       case "musttail"_word: expect_word("call"); return read_call(ir::TailCall::required);
       case "invoke"_word: return read_invoke();
@@ -641,6 +684,7 @@ class FunctionReader final : private Parser, private OperandSource, private Loca
   u64 next_number_ = 0;
   const char* statement_ = text_.params;  // Where an error is, unless it knows better.
   Vec<Statement> statements_;
+  NameTable<ir::AliasClass> alias_classes_{arena_};
 
   // For the instruction that is being read.
   Vec<Value> operands_;
@@ -656,8 +700,8 @@ class FunctionReader final : private Parser, private OperandSource, private Loca
 
 }  // namespace
 
-void read_function_body(const ModuleTables& tables, ir::Function& function, ir::Builder::Mode mode) {
-  FunctionReader(tables, function, mode).read();
+void read_function_body(const ModuleTables& tables, ir::Function& function, u32 level) {
+  FunctionReader(tables, function, level).read();
 }
 
 }  // namespace lathe::read::text

@@ -297,8 +297,8 @@ class ModuleParser final : private Parser, private Lexer::BracketVisitor {
           case "dso_preemptable"_word:
           case "dllimport"_word:
           case "dllexport"_word:
-          case "local_unnamed_addr"_word:
-          case "externally_initialized"_word: break;
+          case "local_unnamed_addr"_word: break;
+          case "externally_initialized"_word: global.has_unseen_uses = true; break;
           default: return is_external;
         }
       }
@@ -471,8 +471,6 @@ ModuleReader::ModuleReader(std::string_view source, const LayoutSource& layouts,
   ModuleParser(tables_).read(layouts);
 }
 
-void ModuleReader::read_body(ir::Function& function, ir::Builder::Mode mode) const {
-  read_function_body(tables_, function, mode);
-}
+void ModuleReader::read_body(ir::Function& function, u32 level) const { read_function_body(tables_, function, level); }
 
 }  // namespace lathe::read::text

@@ -9,7 +9,7 @@ class ModuleReader final : public Reader {
  public:
   ModuleReader(std::string_view source, const LayoutSource& layouts, ir::Module& module);
 
-  void read_body(ir::Function& function, ir::Builder::Mode mode) const override;
+  void read_body(ir::Function& function, u32 level) const override;
   u64 body_size(ir::GlobalId function) const override { return tables_.bodies[function.index].size; }
   std::optional<u64> flag(std::string_view name) const override { return tables_.builder.flag(name); }
 

@@ -72,6 +72,22 @@ bool Parser::parse_attribute(AttributeSet& set) {
     const bool is_bracketed = !accept('=') && accept('(');
     set.add(kind, take_unsigned());
     if (is_bracketed) expect(')');
+  } else if (kind == captures) {
+    const char* list = token().start;
+    expect('(');
+    set.add(kind, !(accept("none"_word) && at(')')));
+    seek(list);
+    skip_brackets();
+  } else if (kind == dereferenceable) {
+    expect('(');
+    set.add(kind, take_unsigned());
+    expect(')');
+  } else if (kind == range) {
+    expect('(');
+    const Constant start = parse_typed_constant();
+    expect(',');
+    set.param.set_range(start.word(0), parse_constant(start.type).word(0));
+    expect(')');
   } else {
     set.add(kind);
     if (at('(')) skip_brackets();
@@ -79,18 +95,25 @@ bool Parser::parse_attribute(AttributeSet& set) {
   return true;
 }
 
-// Which locations are touched does not matter, only how.
+// An entry without a location is taken to cover all of them, even those that others name.
 u64 Parser::parse_memory_effects() {
   u64 effects = 0;
   expect('(');
   parse_list(')', [&] {
-    if (at(TokenKind::label)) advance();
+    u64 where = memory_reads | memory_writes;
+    if (at(TokenKind::label)) {
+      const std::string_view location = token().name.text;
+      where = location == "argmem"            ? argument_memory
+              : location == "inaccessiblemem" ? inaccessible_memory
+                                              : other_memory;
+      advance();
+    }
     if (accept("read"_word)) {
-      effects |= memory_reads;
+      effects |= where & memory_reads;
     } else if (accept("write"_word)) {
-      effects |= memory_writes;
+      effects |= where & memory_writes;
     } else if (accept("readwrite"_word)) {
-      effects |= memory_reads | memory_writes;
+      effects |= where;
     } else {
       expect_word("none");
     }
