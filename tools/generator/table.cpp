@@ -69,6 +69,24 @@ void drop_false_commutativity(Row& row) {
     std::erase(row.properties, "commutative");
 }
 
+// A pattern in brackets is one word, whatever spaces it has.
+std::vector<std::string> bit_words(std::string_view text) {
+  std::vector<std::string> joined;
+  for (const std::string& word : words(text)) {
+    const bool is_open = !joined.empty() && joined.back().find('[') != text.npos && !joined.back().ends_with(']');
+    is_open ? void(joined.back() += word) : joined.push_back(word);
+  }
+  return joined;
+}
+
+// `also NAME bits`
+void add_bits(Table& table, const Line& line) {
+  const std::vector<std::string> parts = bit_words(line.text);
+  if (parts.size() < 3 || !table.find(parts[1])) line.fail("expected 'also', an earlier row's name, and bits");
+  std::vector<std::string>& bits = table.rows[table.row_indices[parts[1]]].bits;
+  bits.insert(bits.end(), parts.begin() + 2, parts.end());
+}
+
 // `NAME "syntax" operands | properties | bits`
 Row parse_row(const Table& table, const Line& line) {
   std::vector<std::string> sections = split(line.text, '|');
@@ -77,11 +95,11 @@ Row parse_row(const Table& table, const Line& line) {
     line.fail("expected 'NAME \"syntax\" operands | properties | bits', not '", line.text, "'");
   sections.resize(3);
 
-  Row row{.source = line, .name = head[0], .syntax = head[1].substr(1, head[1].size() - 2), .bits = words(sections[2])};
+  Row row{
+      .source = line, .name = head[0], .syntax = head[1].substr(1, head[1].size() - 2), .bits = bit_words(sections[2])};
   for (size_t i = 2; i < head.size(); ++i) parse_operand(table, head[i], row);
   for (const std::string& word : words(sections[1])) parse_property(word, row);
   drop_false_commutativity(row);
-  if (row.bits.empty() != row.has("pseudo")) line.fail(row.name, " must either have bits or be 'pseudo'");
 
   int unmatched_ties = 0;
   for (const RowOperand& operand : row.operands)
@@ -144,12 +162,16 @@ Table Table::read(const std::vector<std::string>& paths) {
     } else if (parts[0] == "map") {
       parts.resize(5);
       table.maps.push_back({parts[1], parts[2], parts[3], parts[4]});
+    } else if (parts[0] == "also") {
+      add_bits(table, line);
     } else {
       if (const Row* other = table.find(parts[0])) line.fail(parts[0], " is already defined at ", other->source.place);
       table.row_indices[parts[0]] = table.rows.size();
       table.rows.push_back(parse_row(table, line));
     }
   }
+  for (const Row& row : table.rows)
+    if (row.bits.empty() != row.has("pseudo")) row.source.fail(row.name, " must either have bits or be 'pseudo'");
   return table;
 }
 

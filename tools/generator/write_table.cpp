@@ -2,6 +2,7 @@
 //
 // The generator gives no meaning to a row's bits. Each word becomes a call on the target's constexpr `Encoding`, so
 // `0f af reg(d)` is `Encoding().byte(0x0f).byte(0xaf).reg(Field{0, ...})`, and the target packs them as suits it.
+// A word with a pattern in brackets starts a `Form`, which takes the calls from there on.
 
 #include <algorithm>
 #include <cctype>
@@ -127,7 +128,8 @@ bool is_byte(std::string_view word) {
 // The space keeps `0xfe+1` from reading as an exponent.
 std::string byte_value(const std::string& word) { return concat("0x", word.substr(0, 2), ' ', word.substr(2)); }
 
-std::string encoding_call(const Row& row, const std::string& word) {
+// A form has no bytes, so there a number such as `16` is decimal.
+std::string encoding_call(const Row& row, const std::string& word, bool is_in_form) {
   if (is_byte(word)) return concat(".byte(", byte_value(word), ")");
   if (const size_t equals = word.find('='); equals != word.npos)
     return concat('.', word.substr(0, equals), '(', word.substr(equals + 1), ')');
@@ -137,12 +139,57 @@ std::string encoding_call(const Row& row, const std::string& word) {
   for (std::string& argument : arguments) {
     if (const RowOperand* operand = row.find_operand(argument))
       argument = field(*operand);
-    else if (is_byte(argument))
+    else if (!is_in_form && is_byte(argument))
       argument = byte_value(argument);
-    else if (!std::isdigit(argument[0]))
+    else if (!std::isdigit(argument[0]) && argument[0] != '-')
       row.source.fail(row.name, " has no operand '", argument, "'");
   }
   return concat('.', word.substr(0, open), '(', join(arguments, ", "), ')');
+}
+
+// The mask of the places in a pattern that hold any of some characters.
+u32 mask_of(std::string_view pattern, std::string_view characters) {
+  u32 mask = 0;
+  for (const char letter : pattern) mask = mask << 1 | (characters.find(letter) != characters.npos);
+  return mask;
+}
+
+// `t16[1010dddD]` is `Form().t16(ones, fixed bits).place(field of d, mask of d, mask of D)`.
+std::string form_start(const Row& row, std::string_view name, std::string_view pattern) {
+  if (pattern.size() != 16 && pattern.size() != 32)
+    row.source.fail(row.name, " has a pattern of ", pattern.size(), " bits");
+  std::string chain = concat("Form().", name, '(', mask_of(pattern, "1"), "U, ", mask_of(pattern, "01"), "U)");
+  u32 explained = mask_of(pattern, "01?");
+  for (const RowOperand& operand : row.operands) {
+    if (operand.name.size() != 1) continue;
+    const u32 small = mask_of(pattern, operand.name);
+    const u32 capital = mask_of(pattern, std::string(1, static_cast<char>(std::toupper(operand.name[0]))));
+    if (small | capital) append(chain, ".place(", field(operand), ", ", small, "U, ", capital, "U)");
+    explained |= small | capital;
+  }
+  if (explained != low_mask(pattern.size())) row.source.fail("a letter in '", pattern, "' is no operand of ", row.name);
+  return chain;
+}
+
+// The row's Encoding. The array of its forms, the short ones first, is added to `out`.
+std::string encoding(const Row& row, std::string& out) {
+  std::string own = "Encoding()";
+  std::string forms[2];
+  std::string* chain = &own;
+  for (const std::string& word : row.bits) {
+    const size_t open = word.find('[');
+    if (open == word.npos) {
+      *chain += encoding_call(row, word, chain != &own);
+      continue;
+    }
+    const std::string pattern = word.substr(open + 1, word.size() - open - 2);
+    chain = &forms[pattern.size() > 16];
+    append(*chain, chain->empty() ? "" : ",", "\n    ", form_start(row, word.substr(0, open), pattern));
+  }
+  if (chain == &own) return own;
+  append(out, "constexpr Form forms_of_", row.name, "[] = {", forms[0], forms[0].empty() || forms[1].empty() ? "" : ",",
+         forms[1], "};\n");
+  return concat(own, ".with(forms_of_", row.name, ')');
 }
 
 // The text keeps a bare `$` for each operand, and the operands follow in that order.
@@ -171,11 +218,9 @@ std::string formats_source(const Table& table, const std::string& target) {
     for (const Row& row : table.rows) append(out, "    ", entry(row), ",  // ", row.name, "\n");
     out += "};\n\n";
   };
-  write_array("Encoding encodings", [](const Row& row) {
-    std::string chain = "Encoding()";
-    for (const std::string& word : row.bits) chain += encoding_call(row, word);
-    return chain;
-  });
+  std::vector<std::string> encodings;
+  for (const Row& row : table.rows) encodings.push_back(encoding(row, out));
+  write_array("Encoding encodings", [&](const Row& row) { return encodings[&row - table.rows.data()]; });
   write_array("Syntax syntaxes", syntax);
   write_array("Features required_features",
               [](const Row& row) { return concat('{', prefixed("Feature::", row.features, ", "), '}'); });
