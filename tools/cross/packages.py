@@ -11,7 +11,7 @@ from pathlib import Path
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "lathe"
 DEV = Path(__file__).resolve().parents[2] / "dev"
-BINUTILS_OMITS = ("nls", "werror", "gprofng", "libctf", "plugins", "dependency-tracking")
+BINUTILS_OMITS = ("binutils", "gprof", "nls", "werror", "gprofng", "libctf", "plugins", "dependency-tracking")
 
 
 def install(*packages: str) -> None:
@@ -56,7 +56,7 @@ def binutils(triple: str) -> Path:
     """A folder with GNU's `as` and `ld` for a triple. They are built without optimisation, which is far quicker."""
     def build(folder: Path) -> None:
         print(f"Building GNU as and ld for {triple}, once. That takes a few minutes.", file=sys.stderr)
-        install("gcc", "make")
+        install("bison", "flex", "gcc", "make")
         with tempfile.TemporaryDirectory() as scratch:
             source, objects = Path(scratch, "source"), Path(scratch, "objects")
             source.mkdir()
