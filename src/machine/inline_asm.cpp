@@ -92,6 +92,7 @@ AsmConstraints::AsmConstraints(const ir::Call& call, Arena& arena) : operands(ar
 
 std::string_view take_constraint_code(std::string_view& codes) {
   if (codes[0] == '{') return take_prefix(codes, std::min(codes.find('}'), codes.size()) + 1);
+  if (codes.starts_with("@3")) return take_prefix(codes, 5);
   if (codes[0] == '^') return take_prefix(codes, 3);
   return take_prefix(codes, std::max<size_t>(1, codes.find_first_not_of(digits)));
 }

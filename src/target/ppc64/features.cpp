@@ -7,33 +7,35 @@
 namespace lathe::ppc64 {
 namespace {
 
-struct FeatureInfo {
-  std::string_view name;
-  Feature feature;
-  u32 since;       // The generation of POWER that brought it.
-  Features needs;  // All of them, not only the nearest.
+// In the order of Feature.
+constexpr machine::FeatureName feature_names[] = {
+    {"altivec"},
+    {"fsqrt"},
+    {"mfocrf"},
+    {"fprnd"},
+    {"cmpb"},
+    {"fcpsgn"},
+    {"lfiwax"},
+    {"isel"},
+    {"popcntd"},
+    {"ldbrx"},
+    {"fpcvt"},
+    {"vsx", "altivec"},
+    {"power8-vector", "vsx"},
+    {"direct-move", "vsx"},
+    {"crypto", "altivec"},
+    {"partword-atomics"},
+    {"quadword-atomics"},
 };
+static_assert(std::size(feature_names) == static_cast<u8>(Feature::quadword_atomics) + 1);
 
-using enum Feature;
-constexpr FeatureInfo feature_table[] = {
-    {"altivec", altivec, 4},
-    {"fsqrt", fsqrt, 4},
-    {"mfocrf", mfocrf, 4},
-    {"fprnd", fprnd, 6},
-    {"cmpb", cmpb, 6},
-    {"fcpsgn", fcpsgn, 6},
-    {"lfiwax", lfiwax, 6},
-    {"isel", isel, 7},
-    {"popcntd", popcntd, 7},
-    {"ldbrx", ldbrx, 7},
-    {"fpcvt", fpcvt, 7},
-    {"vsx", vsx, 7, {altivec}},
-    {"power8-vector", power8_vector, 8, {altivec, vsx}},
-    {"direct-move", direct_move, 8, {altivec, vsx}},
-    {"crypto", crypto, 8, {altivec}},
-    {"partword-atomics", partword_atomics, 8},
-    {"quadword-atomics", quadword_atomics, 8},
-};
+constexpr machine::FeatureTable table{feature_names};
+
+// The last feature that each generation of POWER has.
+Feature last_feature(u32 generation) {
+  if (generation < 6) return Feature::mfocrf;
+  return generation == 6 ? Feature::lfiwax : generation == 7 ? Feature::vsx : Feature::quadword_atomics;
+}
 
 u32 generation_of(std::string_view cpu) {
   if (cpu == "ppc64le" || cpu == "future") return 8;
@@ -55,26 +57,11 @@ bool lacks_altivec(std::string_view cpu) {
 }  // namespace
 
 Features Features::parse(std::string_view cpu, std::string_view list) {
+  u64 offered = 2 * bit(last_feature(generation_of(cpu))) - 1;
+  if (lacks_altivec(cpu)) offered &= ~bit(Feature::altivec);
+  machine::refuse_features(list, "-hard-float,+soft-float");
   Features features;
-  const u32 generation = generation_of(cpu);
-  for (const FeatureInfo& info : feature_table)
-    if (info.since <= generation) features.bits_ |= bit(info.feature);
-  if (lacks_altivec(cpu)) features.bits_ &= ~bit(altivec);
-
-  while (!list.empty()) {
-    const std::string_view item = list.substr(0, list.find(','));
-    list.remove_prefix(std::min(item.size() + 1, list.size()));
-    for (const FeatureInfo& info : feature_table) {
-      if (item.empty() || item.substr(1) != info.name) continue;
-      if (item[0] == '+') {
-        features.bits_ |= bit(info.feature) | info.needs.bits_;
-        continue;
-      }
-      features.bits_ &= ~bit(info.feature);
-      for (const FeatureInfo& other : feature_table)
-        if (other.needs.has(info.feature)) features.bits_ &= ~bit(other.feature);
-    }
-  }
+  features.bits_ = table.apply(offered, list);
   return features;
 }
 

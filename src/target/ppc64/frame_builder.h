@@ -2,26 +2,19 @@
 // frame_pseudos.cpp.
 #pragma once
 
-#include "machine/shrink_wrap.h"
+#include "machine/frame_writer.h"
 #include "target/ppc64/frame_plan.h"
 #include "target/ppc64/opcodes.h"
 
 namespace lathe::ppc64 {
 
-class FrameBuilder {
+class FrameBuilder : machine::FrameWriter {
  public:
   FrameBuilder(machine::Function& function, Abi abi);
 
   void run();
 
  private:
-  using BlockId = ir::BlockId;
-  using Inst = machine::Inst;
-  using Opcode = machine::Opcode;
-  using Operand = machine::Operand;
-  using Reg = machine::Reg;
-  using Unwind = machine::UnwindStep::Kind;
-
   // A register and any offset from it.
   struct Location {
     Reg base;
@@ -30,25 +23,6 @@ class FrameBuilder {
 
   // Output.
 
-  // An argument is an Operand, a register or an i32.
-  template <typename... Arguments>
-  void emit(Opcode opcode, const Arguments&... arguments) {
-    out_.push_back(function_.make(opcode, {operand(arguments)...}, location_));
-  }
-  template <typename T>
-  static Operand operand(const T& argument) {
-    if constexpr (std::is_same_v<T, Operand>) {
-      return argument;
-    } else if constexpr (std::is_same_v<T, i32>) {
-      return Operand::immediate(argument);
-    } else {
-      static_assert(std::is_same_v<T, Reg> || std::is_same_v<T, decltype(r0)>);
-      return Operand::physical(argument);
-    }
-  }
-  void unwind(Unwind kind, Reg reg = machine::no_reg, i64 offset = 0) {
-    out_.push_back(function_.make_unwind({kind, reg, offset}));
-  }
   // For a branch that is emitted next, in a run of single instructions: the distance to the one at `position`.
   i32 distance_to(u32 position) const { return (static_cast<i32>(position) - static_cast<i32>(out_.size())) * 4; }
   void load_immediate(Reg reg, i64 number);
@@ -91,14 +65,11 @@ class FrameBuilder {
   void expand_longjmp();
   void expand_atomic(Opcode opcode, Span<const Operand> operands);
 
-  machine::Function& function_;
   const Abi abi_;
   const FrameLayout layout_;
-  Vec<Inst> out_;
   Vec<Operand> operands_;
   bool is_in_frame_ = false;
   bool has_left_frame_ = false;  // The unwind steps so far end in an epilogue.
-  ir::LocationId location_;
 };
 
 }  // namespace lathe::ppc64

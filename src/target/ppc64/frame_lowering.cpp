@@ -31,22 +31,11 @@ bool fits_displacement(machine::Opcode opcode, i64 offset) {
 void FrameLowering::lower(Function& function) const { FrameBuilder(function, abi_).run(); }
 
 FrameBuilder::FrameBuilder(Function& function, Abi abi)
-    : function_(function),
-      abi_(abi),
-      layout_(lay_out_frame(function, abi)),
-      out_(function.arena()),
-      operands_(function.arena()) {}
+    : FrameWriter(function), abi_(abi), layout_(lay_out_frame(function, abi)), operands_(function.arena()) {}
 
 void FrameBuilder::run() {
   const IdVec<BlockId, FrameState> states = place_frame();
-  u32 size = 0;
-  for (const BlockId block : function_.order) size += function_.blocks[block].insts.count;
-  out_.reserve(size + size / 4 + 40);
-  for (const BlockId block : function_.order)
-    lower_block(block, !states.empty()              ? states[block]
-                       : block == function_.entry() ? FrameState::built
-                                                    : FrameState::present);
-  function_.insts = std::move(out_);
+  lower_blocks(states, [&](BlockId block, FrameState state) { lower_block(block, state); });
 }
 
 void FrameBuilder::lower_block(BlockId block, FrameState state) {

@@ -1,27 +1,13 @@
-// Inline assembly in machine IR: the operands of INLINEASM, and the text that they give after allocation.
-//
-// The first operand indexes ir::Tables::calls. Then come three for each operand of the template: an immediate that
-// holds its AsmKind, and two that the kind explains. The rest concern only the allocator.
+// The text of a statement of inline assembly, after allocation. machine/asm_statement.h describes its operands.
 #pragma once
 
 #include "machine/encoder.h"
 
 namespace lathe::ppc64 {
 
-enum class AsmKind : u8 {
-  reg,
-  // The template sees r0. Since any reload may destroy that, the value comes or goes in this register, and the
-  // statement's own text moves it.
-  into_r0,
-  out_of_r0,
-  memory,     // The register that holds the address.
-  immediate,  // The number.
-  symbol,     // The symbol and an offset.
-  same,       // An input in the place of the output with this number.
-  // The destination of `asm goto`, which is the end of the statement. This register is 1 if the template jumped
-  // there and else 0, so that to the allocator the statement is an ordinary instruction with one more result.
-  label,
-};
+// The `detail` of a register operand that the template sees as r0. Since any reload may destroy that, the value comes
+// and goes in another register, and the statement's own text moves it.
+inline constexpr u16 by_way_of_r0 = 1;
 
 void print_inline_asm(const machine::Function& function, const machine::Inst& inst, const machine::SymbolNames& names,
                       std::string& out);

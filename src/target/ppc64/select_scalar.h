@@ -9,14 +9,12 @@ inline constexpr Operand zero_register = Operand::physical(r0);  // As a base, o
 
 // select_address.cpp
 
-VReg materialize_address(Selector& s, Value leaf);
 Address pool_address(Selector& s, Span<const u8> bytes, u32 alignment);
 VReg add_constant(Selector& s, VReg base, i64 number);
 // These three define or store a value of `type`, in whichever form suits the pointer.
 void load(Selector& s, ir::Type type, Value pointer);
 void load_signed(Selector& s, ir::Type type, Value pointer);
 void store(Selector& s, ir::Type type, VReg value, Value pointer);
-void select_table_branch(Selector& s, VReg index);
 
 // select_operand.cpp
 
@@ -47,7 +45,6 @@ VReg as_number(Selector& s, Value condition);
 // Any floating operation that gives an i1.
 bool select_condition(Selector& s, Value value);
 void select_choice(Selector& s, Value select);
-void select_conditional_branch(Selector& s, Value branch);
 void jump_if_equal(Selector& s, VReg a, VReg b, ir::BlockId target);
 // Lets the instruction that computes a value also compare it with zero.
 void use_record_forms(machine::Function& function);

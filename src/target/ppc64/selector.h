@@ -7,8 +7,7 @@
 #include <array>
 #include <optional>
 
-#include "machine/selector.h"
-#include "machine/target.h"
+#include "machine/dispatcher.h"
 #include "target/ppc64/opcodes.h"
 #include "target/ppc64/registers.h"
 #include "target/ppc64/subtarget.h"
@@ -46,15 +45,13 @@ struct IndexedAddress {
   std::array<Operand, 2> operands() const { return {base, index}; }
 };
 
-class Selector final : public machine::Selector {
+class Selector final : public machine::Dispatcher<Selector> {
  public:
   Selector(machine::Function& function, const Subtarget& subtarget);
 
   bool has(Feature feature) const { return subtarget.has(feature); }
   bool is_big_endian() const { return subtarget.is_big_endian; }
   Abi abi() const { return subtarget.abi; }
-  bool is_optimizing() const { return function.options.optimize; }
-  bool is_pic() const { return function.options.relocation_model == emit::RelocationModel::pic; }
 
   machine::RegClass class_of(ir::Type type) const override;
   void jump(ir::BlockId target) override;
@@ -73,23 +70,16 @@ class Selector final : public machine::Selector {
   std::array<KnownSymbol, 32> known_symbols;
 
  private:
-  void select(Value value) override;
-  void select_entry() override;
-  VReg materialize(Value leaf) override;
   void jump_indirect(VReg address) override;
   void jump_if_label(VReg address, u32 label, ir::BlockId target) override;
 
   ir::SlotId scratch_slot_;
 };
 
-class InstructionSelector final : public machine::InstructionSelector {
- public:
-  explicit InstructionSelector(const Subtarget& subtarget) : subtarget_(subtarget) {}
-  void select(machine::Function& function) const override;
+#include "machine/entry_points.def"
 
- private:
-  Subtarget subtarget_;
-};
+void select_instructions(machine::Function& function, const Subtarget& subtarget);
+using InstructionSelector = machine::SelectWith<Subtarget, select_instructions>;
 
 // Addresses: select_address.cpp. All may emit code, which leaves the flags alone.
 
@@ -129,31 +119,5 @@ VReg bits_to_float(Selector& s, ir::Type type, VReg bits);
 Condition set_flags(Selector& s, Value condition);
 // Selects a `select` with a scalar condition as a branch, which suits any type.
 void select_by_branch(Selector& s, Value select);
-
-// The calling convention, the stack and threads. Each selects one instruction.
-
-void begin_function(Selector& s);           // Before anything is selected.
-void lower_entry(Selector& s);              // After everything else, so it knows which arguments are demanded.
-void finish_function(Selector& s);          // Sets `frame.reserved`.
-void lower_call(Selector& s, Value value);  // call, invoke
-void lower_return(Selector& s, Value value);
-void lower_exception(Selector& s, Value value);  // landing_pad, eh_type_id
-void lower_variadic(Selector& s, Value value);   // va_start, va_copy, va_arg
-// dynamic_alloca, stack_save, stack_restore, frame_address, return_address, return_address_slot, builtin_setjmp,
-// builtin_longjmp
-void lower_stack_operation(Selector& s, Value value);
-void lower_thread_local(Selector& s, Value value);  // tls_address, thread_pointer, stack_guard
-// atomic_rmw, cmpxchg, cmpxchg_pair, fence, and a load or store whose ordering is stronger than monotonic
-void lower_atomic(Selector& s, Value value);
-
-// Vectors.
-
-// What gives a vector or takes one first, but for phis, freeze and the operations above.
-void select_vector(Selector& s, Value value);
-VReg materialize_vector(Selector& s, Value leaf);  // A vector_constant or zero_aggregate.
-void select_intrinsic(Selector& s, Value value);   // intrinsic, pure_intrinsic
-
-// inline_asm and asm_br. The second ends with its own jump to `successor(0)`.
-void lower_inline_asm(Selector& s, Value value);
 
 }  // namespace lathe::ppc64

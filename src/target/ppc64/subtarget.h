@@ -9,6 +9,7 @@ enum class Abi : u8 { elf_v1, elf_v2 };
 
 struct Subtarget {
   bool has(Feature feature) const { return features.has(feature); }
+  friend bool operator==(const Subtarget&, const Subtarget&) = default;
 
   Features features;
   Abi abi;

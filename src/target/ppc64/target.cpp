@@ -1,8 +1,7 @@
 #include "target/ppc64/target.h"
 
-#include <forward_list>
-
-#include "target/ppc64/branches.h"
+#include "machine/branch_table.h"
+#include "machine/target_cache.h"
 #include "target/ppc64/encoder.h"
 #include "target/ppc64/entry_code.h"
 #include "target/ppc64/frame_lowering.h"
@@ -14,13 +13,15 @@
 namespace lathe::ppc64 {
 namespace {
 
+constexpr machine::ConditionalBranch conditional_branches[] = {{BT, BF, 1}, {BF, BT, 1}};
+
 struct Parts {
   explicit Parts(const Subtarget& subtarget) : subtarget(subtarget) {}
 
   const Subtarget subtarget;
   const Legality legality{subtarget};
   const InstructionSelector selector{subtarget};
-  const BranchInfo branches{};
+  const machine::BranchTable branches{B, conditional_branches};
   const FrameLowering frames{subtarget};
   const Encoder encoder{subtarget.is_big_endian};
   const GlobalEntry global_entry{};
@@ -39,27 +40,15 @@ struct Parts {
   };
 };
 
-class TargetCache final : public machine::TargetCache {
- public:
-  TargetCache(Abi abi, bool is_big_endian) : abi_(abi), is_big_endian_(is_big_endian) {}
-
-  const machine::Target& get(std::string_view cpu, std::string_view list) override {
-    if (cpu.empty() || cpu == "generic") cpu = is_big_endian_ ? "ppc64" : "ppc64le";
-    const Features features = Features::parse(cpu, list);
-    for (const Parts& parts : made_)
-      if (parts.subtarget.features == features) return parts.target;
-    return made_.emplace_front(Subtarget{features, abi_, is_big_endian_}).target;
-  }
-
- private:
-  Abi abi_;
-  bool is_big_endian_;
-  std::forward_list<Parts> made_;
-};
+template <Abi abi, bool is_big_endian>
+Subtarget parse_subtarget(std::string_view cpu, std::string_view list) {
+  if (cpu.empty() || cpu == "generic") cpu = is_big_endian ? "ppc64" : "ppc64le";
+  return {Features::parse(cpu, list), abi, is_big_endian};
+}
 
 template <Abi abi, bool is_big_endian>
 std::unique_ptr<machine::TargetCache> make_targets() {
-  return std::make_unique<TargetCache>(abi, is_big_endian);
+  return machine::make_target_cache<Parts, parse_subtarget<abi, is_big_endian>>();
 }
 
 // The numbers are from the ELFv2 ABI, "Relocation Types" and "DWARF Definition". ELFv1 has the same.

@@ -2,8 +2,6 @@
 
 #include "target/x86_64/features.h"
 
-#include <algorithm>
-
 #include "support/error.h"
 
 #if defined(__x86_64__)
@@ -13,60 +11,23 @@
 namespace lathe::x86_64 {
 namespace {
 
-// Where CPUID reports a feature.
-enum class CpuidWord : u8 { leaf1_ecx, leaf1_edx, leaf7_ebx, extended_ecx };
-
-struct FeatureInfo {
-  std::string_view name;
-  CpuidWord word;
-  u8 bit;
-  std::string_view implies;
-};
-
 // In the order of Feature.
-constexpr FeatureInfo feature_infos[] = {
-    {"sse2", CpuidWord::leaf1_edx, 26},
-    {"sse3", CpuidWord::leaf1_ecx, 0},
-    {"ssse3", CpuidWord::leaf1_ecx, 9, "sse3"},
-    {"sse4.1", CpuidWord::leaf1_ecx, 19, "ssse3"},
-    {"sse4.2", CpuidWord::leaf1_ecx, 20, "sse4.1"},
-    {"avx", CpuidWord::leaf1_ecx, 28, "sse4.2"},
-    {"avx2", CpuidWord::leaf7_ebx, 5, "avx"},
-    {"fma", CpuidWord::leaf1_ecx, 12, "avx"},
-    {"f16c", CpuidWord::leaf1_ecx, 29, "avx"},
-    {"avx512f", CpuidWord::leaf7_ebx, 16, "avx2,fma,f16c"},
-    {"bmi", CpuidWord::leaf7_ebx, 3},
-    {"bmi2", CpuidWord::leaf7_ebx, 8},
-    {"lzcnt", CpuidWord::extended_ecx, 5},
-    {"popcnt", CpuidWord::leaf1_ecx, 23},
-    {"movbe", CpuidWord::leaf1_ecx, 22},
-    {"cx16", CpuidWord::leaf1_ecx, 13},
-    {"adx", CpuidWord::leaf7_ebx, 19},
-    {"aes", CpuidWord::leaf1_ecx, 25},
-    {"pclmul", CpuidWord::leaf1_ecx, 1},
-    {"sha", CpuidWord::leaf7_ebx, 29},
-    {"crc32", CpuidWord::leaf1_ecx, 20},
-    {"prfchw", CpuidWord::extended_ecx, 8},
-    {"rdrnd", CpuidWord::leaf1_ecx, 30},
-    {"rdseed", CpuidWord::leaf7_ebx, 18},
-    {"xsave", CpuidWord::leaf1_ecx, 26},
+constexpr machine::FeatureName feature_names[] = {
+    {"sse2"},          {"sse3"},        {"ssse3", "sse3"}, {"sse4.1", "ssse3"}, {"sse4.2", "sse4.1"},
+    {"avx", "sse4.2"}, {"avx2", "avx"}, {"fma", "avx"},    {"f16c", "avx"},     {"avx512f", "avx2,fma,f16c"},
+    {"bmi"},           {"bmi2"},        {"lzcnt"},         {"popcnt"},          {"movbe"},
+    {"cx16"},          {"adx"},         {"aes"},           {"pclmul"},          {"sha"},
+    {"crc32"},         {"prfchw"},      {"rdrnd"},         {"rdseed"},          {"xsave"},
 };
-static_assert(std::size(feature_infos) == static_cast<u8>(Feature::xsave) + 1);
+static_assert(std::size(feature_names) == static_cast<u8>(Feature::xsave) + 1);
 
-// Features that Lathe does not use, but that imply some that it does. A name stands for all that start with it.
-constexpr std::pair<std::string_view, std::string_view> wider_features[] = {
+constexpr machine::FeatureName wider_features[] = {
     {"avx512", "avx512f"},    {"avx10", "avx512f"}, {"avxvnni", "avx2"},          {"avxifma", "avx2"},
     {"avxneconvert", "avx2"}, {"vaes", "avx2,aes"}, {"vpclmulqdq", "avx,pclmul"}, {"sse4a", "sse3"},
     {"fma4", "avx"},          {"xop", "avx"},       {"xsave", "xsave"},
 };
 
-struct Cpu {
-  std::string_view names;
-  std::string_view extends;
-  std::string_view features;
-};
-
-constexpr Cpu cpus[] = {
+constexpr machine::Processor cpus[] = {
     {"x86-64,generic,k8,opteron,athlon64,athlon-fx"},
     {"nocona,k8-sse3,opteron-sse3,athlon64-sse3", "", "sse3,cx16"},
     {"amdfam10,barcelona", "nocona", "popcnt,lzcnt,prfchw"},
@@ -98,57 +59,34 @@ constexpr Cpu cpus[] = {
      "skylake", "avx512f,sha"},
 };
 
-// Removes the first item of a list that commas separate, and returns it.
-std::string_view take_item(std::string_view& list) {
-  const std::string_view item = list.substr(0, list.find(','));
-  list.remove_prefix(std::min(list.size(), item.size() + 1));
-  return item;
-}
-
-// The bit of the feature with exactly this name, if there is one.
-u64 bit_of(std::string_view name) {
-  for (const FeatureInfo& info : feature_infos)
-    if (info.name == name) return u64{1} << (&info - feature_infos);
-  return 0;
-}
-
-// The features in a list, and all that they imply.
-u64 closure(std::string_view list) {
-  u64 bits = 0;
-  while (!list.empty()) {
-    const std::string_view name = take_item(list);
-    if (const u64 bit = bit_of(name)) {
-      bits |= bit | closure(feature_infos[floor_log2(bit)].implies);
-      continue;
-    }
-    for (const auto& [prefix, implied] : wider_features)
-      if (name.starts_with(prefix)) bits |= closure(implied);
-  }
-  return bits;
-}
-
-// Clears a feature, and all that imply it.
-u64 without(u64 bits, std::string_view name) {
-  const u64 removed = bit_of(name);
-  if (!(bits & removed)) return bits;
-  for (const FeatureInfo& info : feature_infos)
-    if (closure(info.name) & removed) bits &= ~bit_of(info.name);
-  return bits;
-}
+constexpr machine::FeatureTable table{feature_names, cpus, wider_features};
 
 u64 host_features() {
   u64 bits = 0;
 #if defined(__x86_64__)
-  u32 words[4] = {};  // By CpuidWord.
+  // Where CPUID reports each feature, in the order of Feature.
+  enum Word : u8 { leaf1_ecx, leaf1_edx, leaf7_ebx, extended_ecx };
+  constexpr struct {
+    Word word;
+    u8 bit;
+  } places[] = {
+      {leaf1_edx, 26}, {leaf1_ecx, 0},    {leaf1_ecx, 9},    {leaf1_ecx, 19}, {leaf1_ecx, 20},
+      {leaf1_ecx, 28}, {leaf7_ebx, 5},    {leaf1_ecx, 12},   {leaf1_ecx, 29}, {leaf7_ebx, 16},
+      {leaf7_ebx, 3},  {leaf7_ebx, 8},    {extended_ecx, 5}, {leaf1_ecx, 23}, {leaf1_ecx, 22},
+      {leaf1_ecx, 13}, {leaf7_ebx, 19},   {leaf1_ecx, 25},   {leaf1_ecx, 1},  {leaf7_ebx, 29},
+      {leaf1_ecx, 20}, {extended_ecx, 8}, {leaf1_ecx, 30},   {leaf7_ebx, 18}, {leaf1_ecx, 26},
+  };
+  static_assert(std::size(places) == std::size(feature_names));
+
+  u32 words[4] = {};
   u32 unused;
   __get_cpuid(1, &unused, &unused, &words[0], &words[1]);
   __get_cpuid_count(7, 0, &unused, &words[2], &unused, &unused);
   __get_cpuid(0x80000001, &unused, &unused, &words[3], &unused);
-  for (const FeatureInfo& info : feature_infos)
-    if (words[static_cast<u8>(info.word)] >> info.bit & 1) bits |= bit_of(info.name);
+  for (u32 i = 0; i < std::size(places); ++i) bits |= u64{words[places[i].word] >> places[i].bit & 1} << i;
   // The operating system must also save the wider registers, which these check.
-  if (!__builtin_cpu_supports("avx")) bits = without(bits, "avx");
-  if (!__builtin_cpu_supports("avx512f")) bits = without(bits, "avx512f");
+  if (!__builtin_cpu_supports("avx")) bits = table.without(bits, "avx");
+  if (!__builtin_cpu_supports("avx512f")) bits = table.without(bits, "avx512f");
 #endif
   return bits;
 }
@@ -156,29 +94,19 @@ u64 host_features() {
 u64 cpu_features(std::string_view name) {
   if (name.empty()) return 0;
   if (name == "native") return host_features();
-  for (const Cpu& cpu : cpus)
-    for (std::string_view names = cpu.names; !names.empty();)
-      if (take_item(names) == name) return cpu_features(cpu.extends) | closure(cpu.features);
+  if (const std::optional<u64> bits = table.of_processor(name)) return *bits;
   fail("'", name, "' is not a known x86-64 processor");
 }
 
 }  // namespace
 
 Features Features::parse(std::string_view cpu, std::string_view list) {
+  const u64 offered = bit(Feature::sse2) | cpu_features(cpu);
+  for (const std::string_view item : {"-sse", "-sse2", "+soft-float"})
+    if (machine::list_has(list, item)) unsupported("x86-64 without SSE2 ('", item, "')");
+  machine::refuse_features(list, "+retpoline,+lvi-,+seses,+harden-sls,+reserve-,+tagged-globals");
   Features features;
-  features.bits_ |= cpu_features(cpu);
-  while (!list.empty()) {
-    const std::string_view item = take_item(list);
-    if (item == "-sse" || item == "-sse2" || item == "+soft-float") unsupported("x86-64 without SSE2 ('", item, "')");
-    // The other unknown features only offer instructions, but these make a demand of the code.
-    for (const std::string_view demand :
-         {"+retpoline", "+lvi-", "+seses", "+harden-sls", "+reserve-", "+tagged-globals"})
-      if (item.starts_with(demand)) unsupported("the feature '", item, "'");
-    if (item.starts_with('-'))
-      features.bits_ = without(features.bits_, item.substr(1));
-    else
-      features.bits_ |= closure(item.substr(item.starts_with('+')));
-  }
+  features.bits_ = table.apply(offered, list);
   return features;
 }
 

@@ -1,10 +1,7 @@
 // The instruction-set extensions that a function may use. SSE2 is always there.
 #pragma once
 
-#include <initializer_list>
-#include <string_view>
-
-#include "support/basics.h"
+#include "machine/features.h"
 
 namespace lathe::x86_64 {
 
@@ -15,21 +12,11 @@ enum class Feature : u8 {
 };
 // clang-format on
 
-class Features {
+class Features : public machine::FeatureSet<Feature> {
  public:
-  constexpr Features() = default;
-  constexpr Features(std::initializer_list<Feature> features) {
-    for (const Feature feature : features) bits_ |= u64{1} << static_cast<u8>(feature);
-  }
+  using FeatureSet::FeatureSet;
   // From a CPU's name and a list such as "+avx2,-fma". A feature brings those that it implies.
   static Features parse(std::string_view cpu, std::string_view list);
-
-  constexpr bool has(Feature feature) const { return bits_ >> static_cast<u8>(feature) & 1; }
-  constexpr bool has_all(Features others) const { return (others.bits_ & ~bits_) == 0; }
-  friend constexpr bool operator==(Features, Features) = default;
-
- private:
-  u64 bits_ = 1;  // SSE2
 };
 
 }  // namespace lathe::x86_64

@@ -2,52 +2,22 @@
 // frame_pseudos.cpp.
 #pragma once
 
-#include "machine/shrink_wrap.h"
+#include "machine/frame_writer.h"
 #include "target/x86_64/address.h"
 #include "target/x86_64/frame_plan.h"
 #include "target/x86_64/moves.h"
 
 namespace lathe::x86_64 {
 
-class FrameBuilder {
+class FrameBuilder : machine::FrameWriter {
  public:
   FrameBuilder(machine::Function& function, Features features);
 
   void run();
 
  private:
-  using BlockId = ir::BlockId;
-  using Inst = machine::Inst;
-  using Opcode = machine::Opcode;
-  using Operand = machine::Operand;
-  using Reg = machine::Reg;
-  using Unwind = machine::UnwindStep::Kind;
-
   // Output.
 
-  // An argument is an Operand, an Address, a Condition, a register or an i32.
-  template <typename... Arguments>
-  void emit(Opcode opcode, const Arguments&... arguments) {
-    operands_.clear();
-    (add(arguments), ...);
-    out_.push_back(function_.make(opcode, operands_, location_));
-  }
-  template <typename T>
-  void add(const T& argument) {
-    if constexpr (std::is_same_v<T, Operand>) {
-      operands_.push_back(argument);
-    } else if constexpr (std::is_same_v<T, Address>) {
-      operands_.append(argument.operands());
-    } else if constexpr (std::is_same_v<T, i32> || std::is_same_v<T, Condition>) {
-      add(Operand::immediate(static_cast<i32>(argument)));
-    } else {
-      static_assert(std::is_same_v<T, Reg> || std::is_same_v<T, decltype(rax)>);
-      add(Operand::physical(argument));
-    }
-  }
-  void unwind(Unwind kind, Reg reg = machine::no_reg, i64 offset = 0) {
-    out_.push_back(function_.make_unwind({kind, reg, offset}));
-  }
   BlockId new_block() { return function_.blocks.add({.frequency = function_.blocks[block_].frequency}); }
   // Ends the current block, which leads to `successors`, and goes on in `next`.
   void continue_in(BlockId next, std::initializer_list<BlockId> successors);
@@ -99,19 +69,16 @@ class FrameBuilder {
   void expand_setjmp(Reg buffer);
   void expand_longjmp(Reg buffer);
 
-  machine::Function& function_;
   const Features features_;
   const FrameNeeds& needs_;
   const bool needs_vzeroupper_;
   const FrameLayout layout_;
-  Vec<Inst> out_;
   Vec<BlockId> order_;
   Vec<Operand> operands_;
   BlockId block_;
   u32 block_start_ = 0;
   bool is_in_frame_ = false;  // What the unwind steps so far say.
   bool is_last_block_ = false;
-  ir::LocationId location_;
   i64 depth_ = 0;  // In a prologue or epilogue: how far %rsp is below the canonical frame address.
   bool cfa_is_from_stack_pointer_ = true;
   bool upper_lanes_are_dirty_ = false;

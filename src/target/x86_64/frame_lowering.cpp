@@ -47,12 +47,11 @@ void FrameLowering::lower(Function& function) const {
 }
 
 FrameBuilder::FrameBuilder(Function& function, Features features)
-    : function_(function),
+    : FrameWriter(function),
       features_(features),
       needs_(frame_needs(function)),
       needs_vzeroupper_(needs_vzeroupper(function, features)),
       layout_(lay_out_frame(function, preserves_ymm(function, features) ? 32 : 16)),
-      out_(function.arena()),
       order_(function.arena()),
       operands_(function.arena()) {}
 
@@ -61,15 +60,8 @@ void FrameBuilder::run() {
   const IdVec<BlockId, FrameState> states = may_shrink_wrap()
                                                 ? shrink_wrap(function_, layout_.pushed | layout_.saved_vectors)
                                                 : IdVec<BlockId, FrameState>(function_.arena());
-  u32 size = 0;
-  for (const BlockId block : function_.order) size += function_.blocks[block].insts.count;
-  out_.reserve(size + 40);
   order_.reserve(function_.order.size());
-  for (const BlockId block : function_.order)
-    lower_block(block, !states.empty()              ? states[block]
-                       : block == function_.entry() ? FrameState::built
-                                                    : FrameState::present);
-  function_.insts = std::move(out_);
+  lower_blocks(states, [&](BlockId block, FrameState state) { lower_block(block, state); });
   function_.order = std::move(order_);
 }
 
@@ -160,7 +152,7 @@ void FrameBuilder::copy_with_spilled(const Inst& inst, u32 index) {
   const Address address = spill_address(operands[index]);
   operands_.clear();
   operands_.append(operands.first(index));
-  add(address);
+  operands_.append(address.operands());
   operands_.append(operands.subspan(index + 1));
   out_.push_back(function_.make(memory_form(inst.opcode), operands_, location_));
 }

@@ -4,9 +4,8 @@
 #include "target/x86_64/inline_asm.h"
 
 #include <algorithm>
-#include <charconv>
 
-#include "machine/inline_asm.h"
+#include "machine/asm_statement.h"
 #include "target/x86_64/assembler.h"
 #include "target/x86_64/instruction_writer.h"
 #include "target/x86_64/printer.h"
@@ -17,85 +16,39 @@ namespace {
 using machine::Function;
 using machine::Inst;
 using machine::Operand;
-using Kind = AsmOperand::Kind;
+using machine::Placeholders;
 
-class Statement final : machine::AsmOperandPrinter {
+class Statement final : public machine::AsmStatement {
  public:
   Statement(const Function& function, const Inst& inst, const machine::SymbolNames& names)
-      : source(*function.source.tables().calls[function.operands(inst)[0].value].assembly),
-        function_(function),
-        inst_(inst),
-        names_(names),
-        slots_(function.arena()) {
-    const Function::Operands operands = function.operands(inst);
-    for (u32 at = 1; at < operands.size() && operands[at].kind == machine::OperandKind::immediate;) {
-      slots_.push_back({std::bit_cast<AsmOperand>(operands[at].value), operands.data() + at + 1});
-      at += 1 + slots_.back().shape.operand_count();
-    }
-    check_reserved_registers();
+      : AsmStatement(function, inst, names, "#", machine::asm_source(function, inst).is_intel) {
+    check_reserved_registers(general_registers | vector_registers, "%");
   }
 
   // Appends whole lines, and leaves the assembler in AT&T syntax.
   void append_text(std::string& out) const {
-    if (!source.text.empty()) {
-      out += source.is_intel ? "\t.intel_syntax noprefix\n\t" : "\t";
-      expand(source.text, out);
-      out += source.is_intel ? "\n\t.att_syntax\n" : "\n";
-    }
+    const bool changes_syntax = source.is_intel && !source.text.empty();
+    if (changes_syntax) out += "\t.intel_syntax noprefix\n";
+    append_template(out);
+    if (changes_syntax) out += "\t.att_syntax\n";
     append_stubs(out);
   }
 
-  const ir::InlineAsm& source;
-
  private:
-  struct Slot {
-    AsmOperand shape;
-    const Operand* operands;
-  };
-
-  void check_reserved_registers() const {
-    machine::RegSet touched = function_.clobbers(inst_);
-    for (const Operand& operand : function_.operands(inst_))
-      if (operand.is_vreg() && operand.has(Operand::fixed)) touched.add(operand.reg);
-    for (const machine::Reg reg : touched& function_.frame.reserved)
-      unsupported("inline assembly that takes %", register_name(reg, 8), ", which this function's frame needs");
+  void append_load(machine::Reg reg, u32 number, std::string& out) const override {
+    append(out, "\tmovl $", number, ", %", register_name(reg, 4), '\n');
   }
+  void append_jump(std::string_view label, std::string& out) const override { append(out, "\tjmp ", label, '\n'); }
 
-  void expand(std::string_view text, std::string& out) const {
-    machine::expand_asm_template(function_, inst_, text, {source.is_intel, "#"}, *this, out);
-  }
-
-  // Number 0 is the way on to the next block, and the number after the last label is the stubs' end.
-  void append_label(u32 number, std::string& out) const { expand(concat(".Lgoto${:uid}_", number), out); }
-
-  void append_stubs(std::string& out) const {
-    auto is_label = [](const Slot& slot) { return slot.shape.kind == Kind::label; };
-    const u32 count = std::ranges::count_if(slots_, is_label);
-    if (count == 0) return;
-    const machine::Reg choice = std::ranges::find_if(slots_, is_label)->operands->reg;
-    for (u32 number = 0; number <= count; ++number) {
-      append_label(number, out);
-      append(out, ":\n\tmovl $", number, ", %", register_name(choice, 4), '\n');
-      if (number < count) out += "\tjmp ";
-      append_label(count + 1, out);
-      out += number < count ? "\n" : ":\n";
-    }
-  }
-
-  void print(u32 index, char modifier, std::string& out) const override {
-    if (index >= slots_.size()) fail("inline assembly has no operand ", index);
-    const Slot& slot = slots_[index].shape.kind == Kind::same ? slots_[slots_[index].shape.detail] : slots_[index];
-    bool is_valid = true;
+  bool print_operand(const Slot& slot, char modifier, std::string& out) const override {
     switch (slot.shape.kind) {
-      case Kind::reg: is_valid = print_register(slot.operands->reg, slot.shape.size, modifier, out); break;
-      case Kind::address: is_valid = print_address(Address::from(slot.operands), modifier, out); break;
+      case Kind::reg: return print_register(slot.operands->reg, slot.shape.size, modifier, out);
+      case Kind::address: return print_address(Address::from(slot.operands), modifier, out);
       case Kind::immediate:
-      case Kind::symbol: is_valid = print_constant(slot, modifier, out); break;
-      case Kind::x87: append(out, source.is_intel ? "" : "%", "st(", slot.shape.detail, ')'); break;
-      case Kind::label: append_label(slot.shape.detail, out); break;
-      default: is_valid = false;
+      case Kind::symbol: return print_constant(slot, modifier, out);
+      case Kind::special: append(out, source.is_intel ? "" : "%", "st(", slot.shape.detail, ')'); return true;
+      default: return false;
     }
-    if (!is_valid) fail("invalid use of operand ", index, " in inline assembly");
   }
 
   bool print_register(machine::Reg reg, u32 size, char modifier, std::string& out) const {
@@ -126,7 +79,7 @@ class Statement final : machine::AsmOperandPrinter {
 
   bool print_constant(const Slot& slot, char modifier, std::string& out) const {
     const bool is_symbol = slot.shape.kind == Kind::symbol;
-    const i64 number = function_.immediate(slot.operands[is_symbol]);
+    const i64 number = this->number(slot);
     const bool is_bare = std::string_view("cPpaln").find(modifier) != std::string_view::npos;
     Printer printer({}, names_, out);
     if (!is_bare) out += !source.is_intel ? "$" : is_symbol ? "offset " : "";
@@ -140,32 +93,6 @@ class Statement final : machine::AsmOperandPrinter {
     return is_bare ? !is_symbol || modifier != 'n'
                    : modifier == 0 || std::string_view("bhwkq").find(modifier) != std::string_view::npos;
   }
-
-  const Function& function_;
-  const Inst& inst_;
-  const machine::SymbolNames& names_;
-  Vec<Slot> slots_;
-};
-
-// Gives the symbols among the operands names that survive the assembler and lead back to them.
-class Placeholders final : public machine::SymbolNames {
- public:
-  void append_name(std::string& out, emit::Symbol symbol) const override {
-    append(out, prefix, static_cast<u32>(symbol.kind), '.', symbol.index);
-  }
-
-  static std::optional<emit::Symbol> find(std::string_view name, Function::Operands operands) {
-    if (!name.starts_with(prefix)) return {};
-    for (const Operand& operand : operands) {
-      std::string candidate;
-      if (operand.is_symbol()) Placeholders().append_name(candidate, operand.symbol());
-      if (candidate == name) return operand.symbol();
-    }
-    return {};
-  }
-
- private:
-  static constexpr std::string_view prefix = ".operand.";
 };
 
 // A function's code can carry bytes and fixups, but not symbols, other sections or a demand for alignment.
@@ -197,17 +124,6 @@ std::string respell_for_gnu(std::string_view text) {
     }
   }
   return out;
-}
-
-u32 AsmOperand::operand_count() const {
-  switch (kind) {
-    case Kind::reg:
-    case Kind::immediate: return 1;
-    case Kind::address: return Address::operand_count;
-    case Kind::symbol: return 2;
-    case Kind::label: return detail == 1;
-    default: return 0;
-  }
 }
 
 void print_inline_asm(const Function& function, const Inst& inst, const machine::SymbolNames& names, std::string& out) {

@@ -33,11 +33,9 @@ std::optional<Sum> long_sum(const Selector& s, Value value);
 Address address(Selector& s, const Sum& sum);
 Address scaled(VReg base, VReg index, u8 scale_log2);  // `base` may be none.
 VReg symbol_register(Selector& s, Operand symbol, i64 offset = 0);
-void select_table_branch(Selector& s, VReg index);
 
 // select_operand.cpp
 
-VReg materialize_scalar(Selector& s, Value leaf);  // A constant or a wide_constant.
 // Whether the value's register is known to hold zeros above the value, up to bit 63.
 bool is_zero_extended(Selector& s, Value value);
 // Only the low bits of a count matter to an instruction on `bits`-wide values, so casts and masks are skipped.
@@ -60,7 +58,6 @@ void load_bytes(Selector& s, const Bytes& bytes);
 bool is_carry(const Selector& s, Value condition);
 void select_set(Selector& s, Value condition);  // Defines the current value's low byte as the condition.
 void select_conditional_move(Selector& s, Value select);
-void select_conditional_branch(Selector& s, Value branch);
 
 // select_multiply.cpp
 

@@ -1,4 +1,4 @@
-// Sends each IR instruction to the part of the x86-64 selector that knows it.
+// The parts of the x86-64 selector that fit nowhere else.
 #include "machine/repeated_compares.h"
 #include "support/error.h"
 #include "target/x86_64/select_scalar.h"
@@ -28,7 +28,8 @@ void select_cycle_counter(Selector& s) {
   s.produce(OR64rr, s.compute(gpr64, SHL64ri, high, 32), low);
 }
 
-// Every use must see one value, which the recipe of an undefined value does not promise.
+}  // namespace
+
 void select_freeze(Selector& s, Value value) {
   const Value operand = s[value][0];
   const ir::Type type = s.type(value);
@@ -38,14 +39,9 @@ void select_freeze(Selector& s, Value value) {
   s.alias(value, operand);
 }
 
-// For operations that exist on several kinds of type.
-void select_by_type(Selector& s, Value value) {
+void select_scalar(Selector& s, Value value, ir::Type first) {
   const ir::Inst& inst = s[value];
   const ir::Type result = inst.type();
-  const Span<const Value> operands = s.source.operands(inst);
-  const ir::Type first = operands.empty() ? ir::Type() : s.type(operands[0]);
-  if (result.is_vector() || first.is_vector()) return select_vector(s, value);
-
   bool is_selected;
   if (!result.is_float() && !first.is_float()) {
     is_selected = select_integer(s, value);
@@ -57,10 +53,8 @@ void select_by_type(Selector& s, Value value) {
   if (!is_selected) unsupported("'", inst.op(), "' on ", result.is_void() ? first : result, " for x86-64");
 }
 
-}  // namespace
-
 Selector::Selector(machine::Function& function, Features features)
-    : machine::Selector(function), features(features), clean_phis(function.arena()), waiting(function.arena()) {
+    : Dispatcher(function), features(features), clean_phis(function.arena()), waiting(function.arena()) {
   if (has(Feature::avx)) substitutes_ = vex_forms;
 }
 
@@ -80,69 +74,15 @@ void Selector::jump_if_label(VReg address, u32 label, ir::BlockId target) {
   jump_if(Condition::e, target);
 }
 
-void Selector::select_entry() { lower_entry(*this); }
-
-VReg Selector::materialize(Value leaf) {
-  switch (op(leaf)) {
-    case Op::constant:
-    case Op::wide_constant:
-    case Op::undef: return materialize_scalar(*this, leaf);
-    case Op::vector_constant:
-    case Op::zero_aggregate: return materialize_vector(*this, leaf);
-    default: return materialize_address(*this, leaf);
-  }
+void select_machine_operation(Selector& s, Value value) {
+  const ir::Inst& inst = s[value];
+  if (inst.op() == Op::prefetch) return select_prefetch(s, inst);
+  inst.op() == Op::trap ? select_trap(s, inst) : select_cycle_counter(s);
 }
 
-void Selector::select(Value value) {
-  Selector& s = *this;
-  const ir::Inst& inst = source[value];
-  switch (inst.op()) {
-    case Op::cond_br: return select_conditional_branch(s, value);
-    case Op::table_br: return select_table_branch(s, s.vreg(s[value][0]));
-    case Op::call:
-    case Op::invoke: return lower_call(s, value);
-    case Op::ret: return lower_return(s, value);
-    case Op::landing_pad:
-    case Op::eh_type_id: return lower_exception(s, value);
-    case Op::va_start:
-    case Op::va_copy:
-    case Op::va_arg: return lower_variadic(s, value);
-    case Op::dynamic_alloca:
-    case Op::stack_save:
-    case Op::stack_restore:
-    case Op::frame_address:
-    case Op::return_address:
-    case Op::return_address_slot:
-    case Op::builtin_setjmp:
-    case Op::builtin_longjmp: return lower_stack_operation(s, value);
-    case Op::stack_guard:
-    case Op::tls_address:
-    case Op::thread_pointer: return lower_thread_local(s, value);
-    case Op::atomic_rmw:
-    case Op::cmpxchg:
-    case Op::cmpxchg_pair:
-    case Op::fence: return lower_atomic(s, value);
-    case Op::store:
-      return inst.access().ordering == ir::Ordering::seq_cst ? lower_atomic(s, value) : select_by_type(s, value);
-    case Op::inline_asm:
-    case Op::asm_br: return lower_inline_asm(s, value);
-    case Op::intrinsic:
-    case Op::pure_intrinsic: return select_intrinsic(s, value);
-    case Op::prefetch: return select_prefetch(s, inst);
-    case Op::trap: return select_trap(s, inst);
-    case Op::cycle_counter: return select_cycle_counter(s);
-    case Op::freeze: return select_freeze(s, value);
-    case Op::lifetime_start:
-    case Op::lifetime_end: return;
-    default: return select_by_type(s, value);
-  }
-}
-
-void InstructionSelector::select(machine::Function& function) const {
-  Selector s(function, features_);
-  begin_function(s);
-  s.run();
-  finish_function(s);
+void select_instructions(machine::Function& function, const Features& features) {
+  Selector s(function, features);
+  s.select_function();
   if (s.is_optimizing() && s.flag_reads != 0) drop_repeated_compares(function);
 }
 

@@ -6,8 +6,7 @@
 
 #include <optional>
 
-#include "machine/selector.h"
-#include "machine/target.h"
+#include "machine/dispatcher.h"
 #include "target/x86_64/address.h"
 #include "target/x86_64/features.h"
 #include "target/x86_64/registers.h"
@@ -20,14 +19,15 @@ using machine::VReg;
 
 struct CallState;  // What the lowering of the entry, calls and returns keeps for one function.
 
-class Selector final : public machine::Selector {
+class Selector final : public machine::Dispatcher<Selector> {
  public:
   Selector(machine::Function& function, Features features);
 
   bool has(Feature feature) const { return features.has(feature); }
-  bool is_optimizing() const { return function.options.optimize; }
-  bool is_pic() const { return function.options.relocation_model == emit::RelocationModel::pic; }
-  emit::CodeModel code_model() const { return function.options.code_model; }
+  // Only a store that is sequentially consistent needs a fence.
+  static bool needs_barrier(const ir::Inst& inst) {
+    return inst.op() == ir::Op::store && inst.access().ordering == ir::Ordering::seq_cst;
+  }
 
   machine::RegClass class_of(ir::Type type) const override;
   void jump(ir::BlockId target) override;
@@ -44,21 +44,14 @@ class Selector final : public machine::Selector {
   u32 flag_reads = 0;  // How many conditional moves and sets have been emitted.
 
  private:
-  void select(Value value) override;
-  void select_entry() override;
-  VReg materialize(Value leaf) override;
   void jump_indirect(VReg address) override;
   void jump_if_label(VReg address, u32 label, ir::BlockId target) override;
 };
 
-class InstructionSelector final : public machine::InstructionSelector {
- public:
-  explicit InstructionSelector(Features features) : features_(features) {}
-  void select(machine::Function& function) const override;
+#include "machine/entry_points.def"
 
- private:
-  Features features_;
-};
+void select_instructions(machine::Function& function, const Features& features);
+using InstructionSelector = machine::SelectWith<Features, select_instructions>;
 
 // Addresses: select_address.cpp. All may emit code, which leaves the flags alone.
 
@@ -69,7 +62,6 @@ Address symbol_address(Selector& s, Operand symbol);
 Address pool_address(Selector& s, Span<const u8> bytes, u32 alignment);
 // Whether a global or library symbol is known to be in the same executable or shared object as this code.
 bool binds_locally(const Selector& s, Operand symbol);
-VReg materialize_address(Selector& s, Value leaf);
 // What a direct call names, with its modifier. Nothing if the call must go through a register.
 std::optional<Operand> direct_callee(Selector& s, Value callee);
 
@@ -95,32 +87,9 @@ Condition set_flags(Selector& s, Value condition);
 // Selects a `select` with a scalar condition as a branch, which suits any type.
 void select_by_branch(Selector& s, Value select);
 
-// The calling convention, the stack, threads and the x87. Each selects one instruction.
+// The x87: lower_x87.cpp.
 
-void begin_function(Selector& s);           // Before anything is selected.
-void lower_entry(Selector& s);              // After everything else, so it knows which arguments are demanded.
-void finish_function(Selector& s);          // Sets `frame.reserved`.
-void lower_call(Selector& s, Value value);  // call, invoke
-void lower_return(Selector& s, Value value);
-void lower_exception(Selector& s, Value value);  // landing_pad, eh_type_id
-void lower_variadic(Selector& s, Value value);   // va_start, va_copy, va_arg
-// dynamic_alloca, stack_save, stack_restore, frame_address, return_address, return_address_slot, builtin_setjmp,
-// builtin_longjmp
-void lower_stack_operation(Selector& s, Value value);
-void lower_thread_local(Selector& s, Value value);  // tls_address, thread_pointer
-void lower_atomic(Selector& s, Value value);        // atomic_rmw, cmpxchg, fence, and a seq_cst store
-// What gives an x86_fp80 or takes one first, but for phis, selects, constants and the operations above. An fcmp
-// defines its i1.
+// What gives an x86_fp80 or takes one first, but for phis, selects and constants. An fcmp defines its i1.
 void lower_x87(Selector& s, Value value);
-
-// Vectors.
-
-// What gives a vector or takes one first, but for phis, freeze and the operations above.
-void select_vector(Selector& s, Value value);
-VReg materialize_vector(Selector& s, Value leaf);  // A vector_constant or zero_aggregate.
-void select_intrinsic(Selector& s, Value value);   // intrinsic, pure_intrinsic
-
-// inline_asm and asm_br. The second ends with its own jump to `successor(0)`.
-void lower_inline_asm(Selector& s, Value value);
 
 }  // namespace lathe::x86_64

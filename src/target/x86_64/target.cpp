@@ -1,9 +1,8 @@
 #include "target/x86_64/target.h"
 
-#include <forward_list>
-
+#include "machine/branch_table.h"
+#include "machine/target_cache.h"
 #include "target/x86_64/assembler.h"
-#include "target/x86_64/branches.h"
 #include "target/x86_64/encoder.h"
 #include "target/x86_64/frame_lowering.h"
 #include "target/x86_64/inline_asm.h"
@@ -15,13 +14,16 @@
 namespace lathe::x86_64 {
 namespace {
 
+constexpr machine::ConditionalBranch conditional_branches[] = {
+    {.opcode = JCC, .reversed = JCC, .target = 0, .code = 1}};
+
 struct Parts {
   explicit Parts(Features features) : features(features) {}
 
   const Features features;
   const Legality legality{features};
   const InstructionSelector selector{features};
-  const BranchInfo branches{};
+  const machine::BranchTable branches{JMP, conditional_branches};
   const FrameLowering frames{features};
   const Encoder encoder{features};
   const machine::Target target{
@@ -36,19 +38,6 @@ struct Parts {
       .loop_align_log2 = 4,
       .largest_index_shift = 3,
   };
-};
-
-class TargetCache final : public machine::TargetCache {
- public:
-  const machine::Target& get(std::string_view cpu, std::string_view list) override {
-    const Features features = Features::parse(cpu, list);
-    for (const Parts& parts : made_)
-      if (parts.features == features) return parts.target;
-    return made_.emplace_front(features).target;
-  }
-
- private:
-  std::forward_list<Parts> made_;
 };
 
 // The numbers are from the System V AMD64 psABI, chapter 4, and its "DWARF Register Number Mapping".
@@ -91,7 +80,7 @@ constinit const machine::Architecture architecture{
     .triple_names = triple_names,
     .data_layout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128",
     .machine = elf_machine,
-    .make_targets = []() -> std::unique_ptr<machine::TargetCache> { return std::make_unique<TargetCache>(); },
+    .make_targets = machine::make_target_cache<Parts, Features::parse>,
     .assemble_module = assemble_module,
     .module_assembly_text = [](std::string_view text) { return respell_for_gnu(text) + "\n\t.att_syntax"; },
     .assembler = assembler,
