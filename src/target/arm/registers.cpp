@@ -44,8 +44,8 @@ const machine::RegisterInfo register_info = {
     .dwarf_numbers = dwarf_numbers,
     .callee_saved = callee_saved_registers | RegSet{lr},
     .exception_registers = {r0, r1},
-    // Thumb's short encodings name only the low registers. Doubles and vectors leave the S registers to floats.
-    .preferred = low_registers | upper_float_registers,
+    // Thumb's short encodings name only the low registers.
+    .preferred = low_registers,
     .stack_alignment = 8,
 };
 
