@@ -80,6 +80,7 @@ void Compilation::choose_targets() {
     fail("the data layout '", layout.description(), "' does not suit ", architecture_->name);
 
   target_cache_ = architecture_->make_targets();
+  target_cache_->start_module(triple.empty() ? options_.architecture : triple, options_.cpu, options_.features);
   std::unordered_map<const ir::FunctionAttributes*, const machine::Target*> chosen;
   for (u32 job = 0; job < functions_.size(); ++job) {
     const ir::FunctionAttributes* own = module_[functions_[job]].attributes;
@@ -137,6 +138,7 @@ void Compilation::write_code(bool as_assembly, emit::Output& output) {
     object_.emplace(module_, *format_);
     if (must_assemble) architecture_->assemble_module(*object_);
     emit::join(*object_, fragments_);
+    target_cache_->describe_module(*object_);
     emit::dwarf::write_sections(*object_, fragments_);
   }
   report_.statistics.sections = object_->sections.size();

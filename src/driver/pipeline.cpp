@@ -42,6 +42,10 @@ void allocate(Unit& unit) {
   (unit.level == 0 ? regalloc::allocate_fast : regalloc::allocate_global)(*unit.machine, unit.context.options.verify);
 }
 
+void finish(Unit& unit) {
+  if (const machine::Finisher* finisher = unit.target->finisher) finisher->finish(*unit.machine);
+}
+
 void write(Unit& unit) {
   const emit::Format& format = *unit.context.format;
   const machine::CodeMap code = machine::write_function(*unit.machine, format, unit.output, unit.fragment);
@@ -64,6 +68,7 @@ constexpr Pass passes[] = {
     {"merge",        1, Stage::allocated,   [](Unit& u) { machine::merge_tails(*u.machine); }},
     {"layout",       0, Stage::laid_out,    [](Unit& u) { machine::lay_out_blocks(*u.machine); }},
     {"frame",        0, Stage::lowered,     [](Unit& u) { u.target->frames.lower(*u.machine); }},
+    {"finish",       0, Stage::lowered,     finish},
     {"write",        0, Stage::written,     write},
 };
 // clang-format on

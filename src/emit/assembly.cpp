@@ -49,7 +49,7 @@ class AssemblyWriter {
   void write() {
     out_ += "\t.file\t";
     append_string(out_, module_.source_name);
-    append(out_, '\n', object_.format.machine.preamble, "\t.text\n");
+    append(out_, '\n', object_.format.machine.preamble, object_.preamble, "\t.text\n");
     if (!module_.assembly.empty()) append(out_, module_.assembly, '\n');
     for (const ir::GlobalId id : module_.global_ids()) write_second_name(id);
     sort_labels();
@@ -107,7 +107,9 @@ class AssemblyWriter {
     if (symbol.binding == Binding::global && symbol.section) write_directive(".globl", id);
     if (symbol.visibility != ir::Visibility::normal)
       write_directive(symbol.visibility == ir::Visibility::hidden ? ".hidden" : ".protected", id);
-    if (symbol.type == SymbolType::none || !symbol.is_defined() || symbol.is_private) return;
+    if (symbol.type == SymbolType::none || !symbol.is_defined()) return;
+    // The linker switches modes only for a call to what it knows is a function.
+    if (symbol.is_private && (symbol.type != SymbolType::function || object_.format.machine.modes.size() < 2)) return;
     start_directive(".type", id);
     append(out_, ", %", type_name(symbol.type), '\n');
   }
@@ -208,6 +210,7 @@ class AssemblyWriter {
     if (piece.offset != 0) out_ += '\n';
     const SymbolId code = object_.code_of(piece.function);
     write_alignment(object_[code].align_log2);
+    if (const auto modes = object_.format.machine.modes; !modes.empty()) out_ += modes[object_[id].mode].directives;
     if (code == id) write_label(id);
     // A second name is a `.weakref`, which has no value in an expression.
     const bool needs_start = code != id || (!object_[id].is_private && !is_plain_name(object_[id].name));

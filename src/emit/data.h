@@ -45,6 +45,13 @@ class Data {
     bytes.append({reinterpret_cast<const u8*>(text.data()), text.size()});
     byte(0);
   }
+  void append(const Data& more) {
+    for (Fixup fixup : more.fixups) {
+      fixup.offset += size();
+      fixups.push_back(fixup);
+    }
+    bytes.append(more.bytes);
+  }
   void align(u32 alignment) { bytes.resize(align_to(size(), alignment), 0); }
 
   void field(Field kind, u32 size, Symbol symbol, i64 addend = 0) {

@@ -18,7 +18,7 @@
 namespace lathe::emit {
 namespace {
 
-enum TableType : u32 { symbol_table = 2, string_table = 3, relocation_table = 4, group_table = 17, index_table = 18 };
+enum TableType : u32 { symbol_table = 2, string_table = 3, rela_table = 4, rel_table = 9, group_table = 17, index_table = 18 };
 enum SpecialIndex : u32 { first_reserved = 0xff00, absolute_index = 0xfff1, common_index = 0xfff2, extended = 0xffff };
 enum SpecialSymbolType : u8 { section_symbol = 3, file_symbol = 4 };
 constexpr u32 info_link_flag = 0x40;
@@ -30,7 +30,6 @@ constexpr u32 strings_index = 1;
 constexpr u32 symbols_index = 2;
 constexpr std::string_view fixed_strings{"\0.strtab\0.symtab\0.symtab_shndx\0.group\0", 38};
 constexpr u32 fixed_string(std::string_view name) { return fixed_strings.find(name); }
-constexpr std::string_view relocation_prefix = ".rela";
 constexpr std::string_view private_prefix = ".L";
 
 class Stream {
@@ -121,7 +120,6 @@ class ElfWriter {
   static constexpr u16 header_size = is_64_bit ? 64 : 52;
   static constexpr u16 section_header_size = is_64_bit ? 64 : 40;
   static constexpr u32 symbol_size = is_64_bit ? 24 : 16;
-  static constexpr u32 relocation_size = 3 * sizeof(Word);
 
   // An index or a name of 0 means that there is none.
   struct SectionPlan {
@@ -232,7 +230,7 @@ class ElfWriter {
     add_last(object_.module.source_name);
     for (const SectionId id : object_.section_ids()) {
       const Section& section = object_[id];
-      if (section.fixup_count) add(relocation_prefix);
+      if (section.fixup_count) add(relocation_prefix_);
       sections_[id].name = section.named_after ? add(section.name) : add_last(section.name);
       if (!section.named_after) continue;
       add(".");
@@ -267,7 +265,7 @@ class ElfWriter {
       relocation_count += section.fixup_count;
     }
     relocations_offset_ = align_to(offset, sizeof(Word));
-    offset = groups_offset_ = relocations_offset_ + relocation_count * relocation_size;
+    offset = groups_offset_ = relocations_offset_ + relocation_count * relocation_size_;
     for (const GroupPlan& group : groups_)
       if (group.index) offset += group_size(group);
     symbols_offset_ = align_to(offset, sizeof(Word));
@@ -298,9 +296,31 @@ class ElfWriter {
     out_.fill_to(start);
     for (const Piece* piece = section.first; piece; piece = piece->next) {
       out_.fill_to(start + piece->offset, filler);
-      out_.bytes({reinterpret_cast<const char*>(piece->bytes.data()), piece->bytes.size()});
+      has_addends_ ? write_bytes(piece->bytes) : write_with_addends(*piece);
     }
     out_.fill_to(start + section.size, filler);
+  }
+
+  void write_bytes(Span<const u8> bytes) { out_.bytes({reinterpret_cast<const char*>(bytes.data()), bytes.size()}); }
+
+  void write_with_addends(const Piece& piece) {
+    const u64 start = out_.position();
+    const auto between = [&](u64 from, u64 to) {
+      from = std::min<u64>(from, piece.bytes.size());
+      return piece.bytes.subspan(from, std::min<u64>(to, piece.bytes.size()) - from);
+    };
+    for (const Fixup& fixup : piece.fixups) {
+      if (fixup.type == 0) continue;  // It only names a symbol.
+      write_bytes(between(out_.position() - start, fixup.offset));
+      out_.fill_to(start + fixup.offset);
+      const u32 size = fixup.type < first_field ? 4 : field_size(fixup.type);
+      u8 field[8] = {};
+      std::ranges::copy(between(fixup.offset, fixup.offset + size), field);
+      fixup.type < first_field ? machine_.store_addend(fixup.type, fixup.addend, field)
+                               : store_integer(field, fixup.addend, size, machine_.is_big_endian);
+      write_bytes({field, size});
+    }
+    write_bytes(between(out_.position() - start, piece.bytes.size()));
   }
 
   u32 relocation_type(u32 type) const {
@@ -324,7 +344,8 @@ class ElfWriter {
       for (const Fixup& fixup : piece->fixups) {
         const Word symbol = symbol_index(fixup.symbol);
         const Word info = symbol << (is_64_bit ? 32 : 8) | relocation_type(fixup.type);
-        out_.integers(Word(piece->offset + fixup.offset), info, Word(fixup.addend));
+        out_.integers(Word(piece->offset + fixup.offset), info);
+        if (has_addends_) out_.integers(Word(fixup.addend));
       }
     }
   }
@@ -348,7 +369,7 @@ class ElfWriter {
             .other = static_cast<u8>(elf_visibility[static_cast<u8>(symbol.visibility)] | symbol.target_flags),
             .section = symbol.section ? sections_[symbol.section].index : 0,
             .special_section = static_cast<u16>(symbol.is_common ? u32{common_index} : 0),
-            .value = symbol.is_common ? u64{1} << symbol.align_log2 : symbol.offset,
+            .value = symbol.is_common ? u64{1} << symbol.align_log2 : symbol.offset + symbol.mode,
             .size = symbol.size};
   }
 
@@ -399,12 +420,12 @@ class ElfWriter {
       const Section& section = object_[id];
       const SectionPlan& plan = sections_[id];
       const u32 membership = section.group ? group_flag : 0;
-      write({plan.name, section.type, section.flags | membership, plan.offset, section.size, 0, 0,
+      write({plan.name, section.type, section.flags | membership, plan.offset, section.size, section.link ? sections_[section.link].index : 0, 0,
              u64{1} << section.align_log2, section.entry_size});
       if (!section.fixup_count) continue;
-      const u64 size = u64{section.fixup_count} * relocation_size;
-      write({static_cast<u32>(plan.name - relocation_prefix.size()), relocation_table, info_link_flag | membership,
-             relocations, size, symbols_index, plan.index, sizeof(Word), relocation_size});
+      const u64 size = u64{section.fixup_count} * relocation_size_;
+      write({static_cast<u32>(plan.name - relocation_prefix_.size()), has_addends_ ? rela_table : rel_table, info_link_flag | membership,
+             relocations, size, symbols_index, plan.index, sizeof(Word), relocation_size_});
       relocations += size;
     }
   }
@@ -423,6 +444,9 @@ class ElfWriter {
 
   const Object& object_;
   const Machine& machine_;
+  const bool has_addends_ = !machine_.store_addend;  // In its relocations.
+  const u32 relocation_size_ = (has_addends_ ? 3 : 2) * sizeof(Word);
+  const std::string_view relocation_prefix_ = has_addends_ ? ".rela" : ".rel";
   Stream out_;
   Arena arena_;
   IdVec<SectionId, SectionPlan> sections_{arena_, object_.section_ids().size()};

@@ -5,10 +5,14 @@
 //   actions      chains of (selector, offset of the next): a type's number, 0 to clean up, or below 0 a filter
 //   types        in reverse, so that type n is n entries before the end
 //   filters      lists of type numbers that end in 0; selector -n is the one n - 1 bytes after the types
+//
+// With an unwind index, a type is a relocation that the platform defines, a filter lists types and not their numbers,
+// and a selector counts its entries.
 
 #include "emit/exception_table.h"
 
 #include "emit/frame_description.h"
+#include "emit/unwind_index.h"
 #include "ir/type_infos.h"
 
 namespace lathe::emit {
@@ -40,19 +44,21 @@ class ExceptionTable {
     write_type_offset(out);
     out.byte(out.format.is_assembly ? pointer_encoding::unsigned32 : pointer_encoding::uleb);
     out.uleb(sites_.size());
-    for (Fixup fixup : sites_.fixups) {
-      fixup.offset += out.size();
-      out.fixups.push_back(fixup);
-    }
-    out.bytes.append(sites_.bytes);
+    out.append(sites_);
     out.bytes.append(actions_.bytes);
     if (actions_.size() == 0) return;
     for (auto type = types_.types().rbegin(); type != types_.types().rend(); ++type)
-      *type ? out.field(relative, type_size, {SymbolKind::indirect, type->index}) : out.integer(0, type_size);
-    out.bytes.append(filters_.bytes);
+      add_type(out, *type);
+    out.append(filters_);
   }
 
  private:
+  static void add_type(Data& out, ir::GlobalId type) {
+    if (type && !out.format.machine.has_unwind_index) return out.field(relative, type_size, {SymbolKind::indirect, type.index});
+    if (type) out.fixups.push_back({out.size(), type_reference, {SymbolKind::global, type.index}, 0});
+    out.integer(0, type_size);
+  }
+
   void add_distance(Position from, Position to) {
     sites_.format.is_assembly ? sites_.code_distance(from, to, 4) : sites_.uleb(to - from);
   }
@@ -75,6 +81,11 @@ class ExceptionTable {
   i64 selector(const ir::LandingPad::Clause& clause) {
     if (!clause.is_filter) return types_.number(clause.types[0]);
     const i64 offset = filters_.size();
+    if (filters_.format.machine.has_unwind_index) {
+      for (const ir::GlobalId type : clause.types) add_type(filters_, type);
+      add_type(filters_, {});
+      return -1 - offset / type_size;
+    }
     for (const ir::GlobalId type : clause.types) filters_.uleb(types_.number(type));
     filters_.byte(0);
     return -1 - offset;

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "emit/symbol.h"
+#include "support/span.h"
 
 namespace lathe::emit {
 
@@ -22,6 +23,12 @@ enum Field : u32 {
 constexpr u32 field_type(Field kind, u32 size) { return kind + floor_log2(size); }
 constexpr Field field_kind(u32 type) { return static_cast<Field>(type & ~3U); }
 constexpr u32 field_size(u32 type) { return 1 << (type & 3); }
+
+// An instruction set, of a machine that marks its code by mapping symbols.
+struct Mode {
+  std::string_view directives;  // Before the label of each function.
+  std::string_view mapping_symbol;
+};
 
 // What ELF files and DWARF need to know about a target.
 struct Machine {
@@ -44,6 +51,11 @@ struct Machine {
   std::string_view descriptor_section;
   u32 data_base_relocation = 0;  // Makes that second word, and takes no symbol.
   std::string_view data_base_suffix;
+  // If set, a relocation has no addend of its own, and this puts it in the field. Those of code are all four bytes.
+  void (*store_addend)(u32 relocation, i64 addend, u8* field) = nullptr;
+  Span<const Mode> modes;  // The number of a function's mode is added to its address.
+  // Exceptions unwind by the tables of unwind_index.h, so call-frame information is only for debuggers.
+  bool has_unwind_index = false;
 
   // Call-frame information, with DWARF's register numbers.
   u32 unwind_section_type;

@@ -40,16 +40,19 @@ struct Fragment {
   ir::GlobalId function;
   u8 align_log2 = 0;
   u8 symbol_flags = 0;  // The target's own bits of ELF's st_other.
+  u8 mode = 0;          // In Machine::modes.
   Position end = 0;
   Chunk code;  // In assembly: the text between the function's label and its `.size`, and no fixups.
   Span<const std::string_view> externals;
-  Span<const PoolConstant> constants;
+  Span<const Slice> inline_data;       // The stretches of the code that are not instructions.
+  Span<const PoolConstant> constants;  // One that has no bytes has been put among the code.
   // A position-independent table holds 32-bit offsets from its start, and any other holds addresses.
   Span<const Span<const Position>> jump_tables;
   Span<const CompactTable> compact_tables;  // Empty, or one for each jump table.
   Span<const LabelDefinition> labels;
   Chunk frame_description;  // The function's entry in .eh_frame. Assembly has directives in its place.
   Chunk exception_table;
+  u32 unwind_entry = 0;  // See make_index_entry.
   dwarf::FunctionRecord* debug = nullptr;
 };
 

@@ -57,6 +57,16 @@ void encode_rule(Data& out, const FrameRule& rule) {
   }
 }
 
+void add_augmentation(Data& out, ir::GlobalId personality) {
+  out.uleb(personality ? 7 : 1);  // The size of what the letters after `z` ask for.
+  if (personality) {
+    out.byte(pointer_encoding::indirect_relative32);
+    out.field(relative, 4, {SymbolKind::indirect, personality.index});
+    out.byte(pointer_encoding::relative32);  // Of exception tables.
+  }
+  out.byte(pointer_encoding::relative32);  // Of code.
+}
+
 // The padding is DW_CFA_nop.
 void finish_entry(Data& out) {
   out.align(length_size);
@@ -69,19 +79,14 @@ Chunk make_common_entry(Arena& arena, const Format& format, ir::GlobalId persona
   const Machine& machine = format.machine;
   Data out(arena, format);
   out.integer(0, length_size);
-  out.integer(0, 4);  // Tells it from a description.
+  const bool is_loaded = !machine.has_unwind_index;
+  out.integer(is_loaded ? 0 : ~0U, 4);  // Tells it from a description.
   out.byte(1);        // The version.
-  out.string(personality ? "zPLR" : "zR");
+  out.string(personality ? "zPLR" : is_loaded ? "zR" : "");
   out.uleb(machine.code_alignment);
   out.sleb(machine.data_alignment);
   out.byte(machine.return_address);
-  out.uleb(personality ? 7 : 1);  // The size of what the letters after `z` ask for.
-  if (personality) {
-    out.byte(pointer_encoding::indirect_relative32);
-    out.field(relative, 4, {SymbolKind::indirect, personality.index});
-    out.byte(pointer_encoding::relative32);  // Of exception tables.
-  }
-  out.byte(pointer_encoding::relative32);  // Of code.
+  if (is_loaded) add_augmentation(out, personality);
   encode_rule(out, {FrameRule::Kind::define_cfa, machine.stack_pointer, 0, machine.call_pushes});
   if (machine.call_pushes)
     encode_rule(out, {FrameRule::Kind::saved_at, machine.return_address, 0, -machine.call_pushes});
@@ -91,11 +96,17 @@ Chunk make_common_entry(Arena& arena, const Format& format, ir::GlobalId persona
 
 void describe_frame(Data& out, Span<const FrameRule> rules, Position end, bool has_exception_table) {
   out.integer(0, length_size);
+  if (out.format.machine.has_unwind_index) {
+    out.field(absolute, 4, {SymbolKind::section, 0});  // The start of .debug_frame, once there is one.
+    out.address({SymbolKind::position, 0});
+    out.integer(end, out.format.machine.pointer_size);
+  } else {
   out.integer(0, 4);  // See link_to_common_entry.
   out.field(relative, 4, {SymbolKind::position, 0});
   out.integer(end, 4);
   out.uleb(has_exception_table ? 4 : 0);
   if (has_exception_table) out.field(relative, 4, {SymbolKind::exception_table, 0});
+}
   Position position = 0;
   for (const FrameRule& rule : rules) {
     encode_advance(out, rule.position - position);

@@ -9,6 +9,7 @@
 #include "emit/frame_description.h"
 #include "emit/names.h"
 #include "emit/placement.h"
+#include "emit/unwind_index.h"
 #include "support/error.h"
 
 namespace lathe::emit {
@@ -65,12 +66,31 @@ class Joiner {
     symbol.type = SymbolType::function;
     symbol.size = fragment.end;
     symbol.target_flags = fragment.symbol_flags;
+    symbol.mode = fragment.mode;
     object_.add_piece(section, {nullptr, symbol.offset, fragment.code.bytes, fragment.code.fixups, id});
     for (const LabelDefinition& label : fragment.labels) {
       symbol_of(label.global).section = section;
       symbol_of(label.global).offset = symbol.offset + label.position;
     }
     if (!format_.machine.descriptor_section.empty()) move_to_descriptor(id);
+    if (!format_.machine.modes.empty() && !format_.is_assembly) add_mapping_symbols(fragment, section);
+  }
+
+  // They tell disassemblers and linkers where each instruction set starts, and where data does.
+  void add_mapping_symbols(const Fragment& fragment, SectionId section) {
+    const u64 start = symbol_of(fragment.function).offset;
+    const std::string_view code = format_.machine.modes[fragment.mode].mapping_symbol;
+    const auto change_to = [&](std::string_view name, u32 offset) {
+      if (section != mapped_section_ || name != mapping_)
+        object_.add_symbol({.name = name, .offset = start + offset, .section = section});
+      mapped_section_ = section;
+      mapping_ = name;
+    };
+    change_to(code, 0);
+    for (const Slice data : fragment.inline_data) {
+      change_to("$d", data.start);
+      if (data.start + data.count < fragment.end) change_to(code, data.start + data.count);
+    }
   }
 
   // All descriptors share a section that is in no group. The linker drops those whose code it has dropped.
@@ -156,6 +176,7 @@ class Joiner {
       symbol.type = global.kind == GlobalKind::ifunc ? SymbolType::ifunc : target.type;
       symbol.size = global.value_type.is_void() ? (global.target_offset ? 0 : target.size) : global.size;
       if (global.target_offset == 0) symbol.target_flags = target.target_flags;
+      symbol.mode = target.mode;
       symbol.offset = global.target_offset + (format_.is_assembly ? 0 : target.offset);
       if (format_.is_assembly) symbol.same_as = Object::symbol_of(global.target);
     }
@@ -185,7 +206,7 @@ class Joiner {
       return;
     }
     u8* bytes = object_.arena.allocate<u8>(size);
-    store_integer(bytes, left.offset + fixup.addend - right.offset, size, format_.machine.is_big_endian);
+    store_integer(bytes, left.offset + left.mode + fixup.addend - right.offset - right.mode, size, format_.machine.is_big_endian);
     piece.bytes = {bytes, size};
     piece.fixups = {};
     --object_[section].fixup_count;
@@ -211,6 +232,7 @@ class Joiner {
   }
 
   SymbolId add_constant(GlobalId function, u32 index, const PoolConstant& constant) {
+    if (constant.bytes.empty()) return {};
     const Symbol label{SymbolKind::constant, index};
     SymbolId& shared = constants_[{reinterpret_cast<const char*>(constant.bytes.data()), constant.bytes.size()}];
     if (shared && u64{1} << object_[shared].align_log2 >= constant.alignment)
@@ -318,7 +340,25 @@ class Joiner {
       }
       object_.resolve(fixup, id);
     }
-    add_unwind_tables(fragment);
+    format_.machine.has_unwind_index ? add_indexed_unwinding(fragment) : add_unwind_tables(fragment);
+  }
+
+  // Assembly has directives for all of this.
+  void add_indexed_unwinding(const Fragment& fragment) {
+    if (format_.is_assembly) return;
+    if (!fragment.exception_table.bytes.empty()) {
+      exception_section_ = placement_.for_table(".ARM.extab", fragment.function);
+      exception_offset_ = append_for(fragment, exception_section_, fragment.exception_table);
+    }
+    unwind_index_.add(fragment, exception_section_, exception_offset_);
+
+    if (fragment.frame_description.bytes.empty()) return;
+    if (!frames_) {
+      frames_ = object_.section({".debug_frame"});
+      object_.append(frames_, make_common_entry(object_.arena, format_, {}), 4);
+    }
+    fragment.frame_description.fixups[0].symbol = start_of(frames_);
+    append_for(fragment, frames_, fragment.frame_description);
   }
 
   void add_unwind_tables(const Fragment& fragment) {
@@ -350,6 +390,9 @@ class Joiner {
   std::unordered_map<u32, SymbolId> cells_;          // By the global whose address they hold.
   std::unordered_map<u32, u64> common_entries_;      // Offsets in .eh_frame, by personality.
   std::unordered_map<u32, SymbolId> local_aliases_;  // By global.
+  UnwindIndex unwind_index_{object_};
+  SectionId mapped_section_;  // With the name of the latest mapping symbol.
+  std::string_view mapping_;
   SectionId frames_;
   SectionId descriptors_;
 

@@ -147,7 +147,7 @@ void Object::bypass_symbol(Fixup& fixup) {
   // Any other relocation may ask for something that belongs to the symbol, such as an entry in the GOT.
   const auto& plain_types = format.machine.field_relocations;
   if (fixup.type < first_field && std::ranges::find(plain_types, fixup.type) == std::end(plain_types)) return;
-  fixup.addend += symbol.offset;
+  fixup.addend += symbol.offset + symbol.mode;
   fixup.symbol = start_of(symbol.section);
 }
 

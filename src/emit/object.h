@@ -23,6 +23,7 @@ inline constexpr u32 allocate = 0x2;
 inline constexpr u32 execute = 0x4;
 inline constexpr u32 merge = 0x10;
 inline constexpr u32 strings = 0x20;
+inline constexpr u32 link_order = 0x80;
 inline constexpr u32 tls = 0x400;
 inline constexpr u32 retain = 0x200000;
 inline constexpr u32 exclude = 0x80000000;
@@ -53,6 +54,7 @@ struct Section {
   bool is_referenced = false;    // By a fixup, so it needs a symbol.
   u32 fixup_count = 0;
   u64 size = 0;  // In assembly, that of code only orders its functions.
+  SectionId link;  // With `link_order`.
   Piece* first = nullptr;
   Piece* last = nullptr;
 };
@@ -73,6 +75,7 @@ struct SymbolEntry {
   ir::Visibility visibility = ir::Visibility::normal;
   u8 align_log2 = 0;
   u8 target_flags = 0;  // Of st_other.
+  u8 mode = 0;          // Of a function, in Machine::modes. It is not part of `offset`.
   bool is_private = false;
   bool is_common = false;
   bool is_referenced = false;  // An undefined or private symbol is written only if it is.
@@ -128,6 +131,7 @@ class Object {
   const ir::Module& module;
   const Format& format;
   Arena arena;  // For what must live as long as the object.
+  std::string_view preamble;  // In assembly, the directives that follow the machine's own.
   std::vector<Section> sections;
   std::vector<SymbolEntry> symbols;
   std::vector<Group> groups;

@@ -18,6 +18,10 @@ class TargetCache {
  public:
   virtual ~TargetCache() = default;
   virtual const Target& get(std::string_view cpu, std::string_view features) = 0;
+  // Comes before any `get`. The processor and features are the command line's.
+  virtual void start_module(std::string_view /*triple*/, std::string_view /*cpu*/, std::string_view /*features*/) {}
+  // Adds what the output says about all of its code, such as the processor that it needs.
+  virtual void describe_module(emit::Object&) const {}
 };
 
 struct Architecture {

@@ -37,6 +37,20 @@ class BranchPrinter {
   ~BranchPrinter() = default;
 };
 
+class Relaxer;
+
+// For a target that keeps its jump tables, and any literals, among its code.
+class InlineData {
+ public:
+  // Fills in what depends on the positions of other blocks than an instruction's own target, and lists in order the
+  // stretches that are data.
+  virtual void complete(const Function& function, const Relaxer& layout, Span<u8> code, Span<Fixup> fixups,
+                        Vec<Slice>& data) const = 0;
+
+ protected:
+  ~InlineData() = default;
+};
+
 class Encoder {
  public:
   virtual ~Encoder() = default;
@@ -54,6 +68,7 @@ class Encoder {
   // Fills a gap in the code with instructions that do nothing.
   virtual void pad(Span<u8> out) const = 0;
   virtual const BranchPrinter* branch_printer() const { return nullptr; }
+  virtual const InlineData* inline_data() const { return nullptr; }
 };
 
 // What an ABI puts before a function's first block, such as the code that finds the module's data.

@@ -24,9 +24,15 @@ class Relaxer {
 
   void relax();
 
-  // These three come after `relax`.
+  // These come after `relax`.
   u32 position(Place place) const { return place.offset + growth_[place.gaps_before]; }
   u32 position(BlockId block) const { return position(blocks_[block]); }
+  // Calls `visit(branch, place in the code)` for each, in order.
+  template <typename Visit>
+  void each_branch(Visit visit) const {
+    for (u32 i = 0; i < gaps_.size(); ++i)
+      if (gaps_[i].branch) visit(*gaps_[i].branch, Slice{gaps_[i].offset + growth_[i], gaps_[i].size});
+  }
   // Copies the bytes to `out` with the gaps filled, and moves the fixups along with them.
   void fill(Span<const u8> bytes, Span<Fixup> fixups, Span<u8> out) const;
 

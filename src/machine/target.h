@@ -68,6 +68,14 @@ class FrameLowering {
   virtual void lower(Function& function) const = 0;
 };
 
+// Runs on lowered code, for what needs to see all of it: predication, short encodings, literal pools. It need not keep
+// the edges.
+class Finisher {
+ public:
+  virtual ~Finisher() = default;
+  virtual void finish(Function& function) const = 0;
+};
+
 class Encoder;
 class EntryCode;
 
@@ -83,6 +91,8 @@ struct Target {
   u8 loop_align_log2;
   u8 largest_index_shift;  // In an addressing mode.
   const EntryCode* entry_code = nullptr;
+  const Finisher* finisher = nullptr;
+  u8 mode = 0;  // In emit::Machine::modes.
 };
 
 }  // namespace lathe::machine

@@ -71,8 +71,9 @@ class Verifier {
     require(inst.opcode < function_.target.instructions.size(), "the opcode does not exist");
     const InstInfo& row = function_.info(inst);
     const Function::Operands operands = function_.operands(inst);
-    require(
-        row.has(InstInfo::variadic) ? operands.size() >= row.operands.size() : operands.size() == row.operands.size(),
+    // Finished code may have a predicate after its row's operands.
+    const bool may_have_more = row.has(InstInfo::variadic) || (form_ == Form::lowered && function_.target.finisher);
+    require(may_have_more ? operands.size() >= row.operands.size() : operands.size() == row.operands.size(),
         "the number of operands is wrong");
     if (form_ == Form::lowered)
       require(inst.opcode < generic::first_target ? inst.opcode == generic::unwind

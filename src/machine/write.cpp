@@ -10,6 +10,7 @@
 #include "emit/exception_table.h"
 #include "emit/frame_description.h"
 #include "emit/names.h"
+#include "emit/unwind_index.h"
 #include "machine/relax.h"
 #include "machine/target.h"
 
@@ -26,7 +27,8 @@ BlockId block_of(const Function& function, const ir::Label& label) {
 }
 
 BlockId direct_target(const Function& function, const Inst& inst, const InstInfo& info) {
-  if (!info.has(InstInfo::terminator) || info.has(InstInfo::variadic | InstInfo::indirect_jump)) return {};
+  const bool is_direct = info.has(InstInfo::terminator) && !info.has(InstInfo::variadic | InstInfo::indirect_jump);
+  if (!is_direct && !info.has(InstInfo::relaxed)) return {};
   for (const Operand& operand : function.operands(inst))
     if (operand.kind == OperandKind::block) return BlockId(operand.value);
   return {};
@@ -56,18 +58,23 @@ class ByteCode {
   }
   void end_frame() {}
 
-  emit::Chunk finish(Arena& output) {
-    relaxer_.relax();
+  void settle() { relaxer_.relax(); }
+  void finish(Arena& output, emit::Fragment& fragment) {
     const u32 size = relaxer_.position(relaxer_.place_at(bytes_.size()));
     const emit::Chunk code{{output.allocate<u8>(size), size}, output.copy(Span(fixups_))};
     relaxer_.fill(bytes_, code.fixups, code.bytes);
+    if (const InlineData* inline_data = encoder_.inline_data()) {
+      Vec<Slice> data(function_.arena());
+      inline_data->complete(function_, relaxer_, code.bytes, code.fixups, data);
+      fragment.inline_data = output.copy(Span(data));
+    }
     for (Fixup& fixup : code.fixups) {
       emit::Symbol& symbol = fixup.symbol;
       if (symbol.kind == SymbolKind::label)
         symbol = {SymbolKind::block, block_of(function_, function_.labels[symbol.index]).index};
       if (symbol.kind == SymbolKind::block) symbol = {SymbolKind::position, position(BlockId(symbol.index))};
     }
-    return code;
+    fragment.code = code;
   }
   Position position(Mark mark) const { return relaxer_.position(marks_[mark]); }
   Position position(BlockId block) const { return relaxer_.position(block); }
@@ -75,6 +82,18 @@ class ByteCode {
   void describe_frame(emit::Data& out, Position end, bool has_exception_table) {
     for (emit::FrameRule& rule : rules_) rule.position = position(rule.position);
     emit::describe_frame(out, rules_, end, has_exception_table);
+  }
+
+  void start_index_entry() {}
+  // Without rules, the function cannot be unwound. The exception table may be empty.
+  void add_index_entry(const Vec<emit::FrameRule>* rules, const emit::Data& exception_table, Arena& output, emit::Fragment& fragment) {
+    fragment.unwind_entry = emit::cannot_unwind;
+    if (!rules) return;
+    emit::Data entry(function_.arena(), exception_table.format);
+    const ir::GlobalId personality = exception_table.size() ? function_.source.global().personality : ir::GlobalId();
+    fragment.unwind_entry = emit::make_index_entry(entry, function_.arena(), *rules, personality);
+    entry.append(exception_table);
+    fragment.exception_table = entry.copy_to(output);
   }
 
  private:
@@ -146,10 +165,18 @@ class TextCode final : private SymbolNames {
   void add_rule(const emit::FrameRule& rule) { emit::print_frame_rule(text_, rule); }
   void end_frame() { emit::print_frame_end(text_); }
 
-  emit::Chunk finish(Arena& output) { return {output.copy(Span(reinterpret_cast<u8*>(text_.data()), text_.size()))}; }
+  void settle() {}
+  void finish(Arena& output, emit::Fragment& fragment) { fragment.code = {output.copy(Span(reinterpret_cast<u8*>(text_.data()), text_.size()))}; }
   Position position(Mark mark) const { return mark; }
   Position position(BlockId block) const { return block_marks_[block]; }
   void describe_frame(emit::Data&, Position, bool) {}
+
+  void start_index_entry() { text_ += "\t.fnstart\n"; }
+  void add_index_entry(const Vec<emit::FrameRule>* rules, const emit::Data& exception_table, Arena&, emit::Fragment&) {
+    rules ? emit::print_index_entry(text_, function_.arena(), *rules) : append(text_, "\t.cantunwind\n");
+    if (exception_table.size()) emit::print_handler_data(text_, function_.source, exception_table);
+    text_ += "\t.fnend\n";
+  }
 
  private:
   void append_name(std::string& out, emit::Symbol symbol) const override {
@@ -204,10 +231,11 @@ class Writer {
         !source_.tables().landing_pads.empty() &&
         std::ranges::any_of(function_.order, [&](BlockId block) { return !!blocks_[block].unwinds_to; });
     if (has_landing_pads_ && !source_.global().personality) fail("a function with a landing pad has no personality");
-    has_frame_description_ = has_landing_pads_ || has_locations_ || attributes.has(ir::attribute::unwind_table) ||
-                             !attributes.has(ir::attribute::no_unwind);
+    may_unwind_ = has_landing_pads_ || attributes.has(ir::attribute::unwind_table) || !attributes.has(ir::attribute::no_unwind);
+    has_frame_description_ = has_locations_ || (may_unwind_ && !has_index_);
 
-    if (has_frame_description_) code_.start_frame(has_landing_pads_);
+    if (has_index_) code_.start_index_entry();
+    if (has_frame_description_) code_.start_frame(has_landing_pads_ && !has_index_);
     if (has_locations_) rows_.push_back({0, {}});
     if (const EntryCode* entry = function_.target.entry_code) fragment.symbol_flags = code_.add_entry_code(*entry);
     for (const BlockId block : function_.order) write_block(block);
@@ -217,10 +245,12 @@ class Writer {
 
     fragment.function = source_.id();
     fragment.align_log2 = std::max(block_align_log2_, own_align_log2());
-    fragment.code = code_.finish(output_);
+    fragment.mode = function_.target.mode;
+    code_.settle();
     fragment.end = code_.position(end);
     add_tables(fragment);
     add_unwind_tables(fragment);
+    code_.finish(output_, fragment);
     return has_locations_ ? make_code_map() : CodeMap();
   }
 
@@ -260,7 +290,7 @@ class Writer {
         rows_.push_back({code_.mark(), inst.location});
       }
       const InstInfo& info = function_.info(inst);
-      if (!info.has(InstInfo::terminator | InstInfo::call | InstInfo::variadic)) continue;
+      if (!info.has(InstInfo::terminator | InstInfo::call | InstInfo::variadic | InstInfo::relaxed)) continue;
       if (const BlockId target = direct_target(function_, inst, info)) {
         end_run(&inst);
         ++run;
@@ -285,13 +315,39 @@ class Writer {
   void write_generic(const Inst& inst) {
     if (inst.opcode == generic::nop || inst.opcode == generic::entry || inst.opcode == generic::undef) return;
     if (inst.opcode != generic::unwind) internal_error(function_.info(inst).name, " has no encoding");
-    if (!has_frame_description_) return;
+    if (has_frame_description_) code_.add_rule(rule_of(inst));
+  }
+
+  emit::FrameRule rule_of(const Inst& inst) const {
     const UnwindStep& step = function_.unwind_steps[function_.operands(inst)[0].value];
     const u16 reg = step.reg == no_reg                       ? 0
                     : step.reg == UnwindStep::return_address ? format_.machine.return_address
                                                              : function_.target.registers.dwarf_numbers[step.reg];
     static_assert(u8(UnwindStep::Kind::restore_state) == u8(emit::FrameRule::Kind::restore_state));
-    code_.add_rule({static_cast<emit::FrameRule::Kind>(step.kind), reg, 0, step.offset});
+    return {static_cast<emit::FrameRule::Kind>(step.kind), reg, 0, step.offset};
+  }
+
+  // The rules that lead to the whole frame: those before the first call or, with none, up to the last that saves a
+  // register or deepens the stack.
+  Vec<emit::FrameRule> rules_of_body() const {
+    using Kind = emit::FrameRule::Kind;
+    Vec<emit::FrameRule> rules(arena_);
+    u32 needed = 0;
+    i64 deepest = 0;
+    for (const BlockId block : function_.order) {
+      for (const Inst& inst : function_.code(block)) {
+        if (function_.info(inst).has(InstInfo::call) && !function_.info(inst).has(InstInfo::returns)) return rules;
+        if (inst.opcode != generic::unwind) continue;
+        const emit::FrameRule rule = rule_of(inst);
+        rules.push_back(rule);
+        const bool is_of_cfa = rule.kind == Kind::define_cfa || rule.kind == Kind::cfa_register;
+        const bool leaves_stack_pointer = is_of_cfa && rule.reg != format_.machine.stack_pointer;
+        if (rule.kind == Kind::saved_at || leaves_stack_pointer || rule.offset > deepest) needed = rules.size();
+        deepest = std::max(deepest, rule.offset);
+      }
+    }
+    rules.truncate(needed);
+    return rules;
   }
 
   Mark end_of_last_site() const { return sites_.empty() ? 0 : sites_.back().end; }
@@ -325,9 +381,11 @@ class Writer {
     fragment.constants = convert_all(function_.constants, [&](const PoolConstant& constant) {
       return emit::PoolConstant{output_.copy(constant.bytes), constant.alignment};
     });
+    if (!function_.target.encoder.inline_data()) {
     fragment.jump_tables = convert_all(function_.jump_tables, [&](Span<BlockId> targets) {
       return convert_all(targets, [&](BlockId target) { return code_.position(target); });
     });
+    }
     fragment.compact_tables = convert_all(function_.compact_tables, [&](const CompactTable& table) {
       return emit::CompactTable{table.entry_size, table.base ? code_.position(table.base) : 0};
     });
@@ -340,17 +398,25 @@ class Writer {
   void add_unwind_tables(emit::Fragment& fragment) {
     if (has_frame_description_) {
       emit::Data description(arena_, format_);
-      code_.describe_frame(description, fragment.end, has_landing_pads_);
+      code_.describe_frame(description, fragment.end, has_landing_pads_ && !has_index_);
       fragment.frame_description = description.copy_to(output_);
     }
-    if (!has_landing_pads_) return;
+    emit::Data table(arena_, format_);
+    if (has_landing_pads_) make_exception_table(table);
+    if (has_index_) {
+      const Vec<emit::FrameRule> rules = may_unwind_ ? rules_of_body() : Vec<emit::FrameRule>(arena_);
+      code_.add_index_entry(may_unwind_ ? &rules : nullptr, table, output_, fragment);
+    } else if (has_landing_pads_) {
+      fragment.exception_table = table.copy_to(output_);
+    }
+  }
+
+  void make_exception_table(emit::Data& table) {
     Vec<emit::CallSite> sites(arena_);
     for (const Site& site : sites_)
       sites.push_back({code_.position(site.start), code_.position(site.end), site.pad ? code_.position(site.pad) : 0,
                        site.clauses});
-    emit::Data table(arena_, format_);
     emit::make_exception_table(table, source_, sites);
-    fragment.exception_table = table.copy_to(output_);
   }
 
   CodeMap make_code_map() {
@@ -375,7 +441,9 @@ class Writer {
   const ir::Function& source_ = function_.source;
   const IdVec<BlockId, Block>& blocks_ = function_.blocks;
   const bool has_locations_ = bool{source_.tables().subprogram};
+  const bool has_index_ = format_.machine.has_unwind_index;
   Code code_;
+  bool may_unwind_ = false;
   bool has_landing_pads_ = false;
   bool has_frame_description_ = false;
   bool has_open_calls_ = false;  // Since the last site, that unwind into the caller.
