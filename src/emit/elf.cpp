@@ -18,7 +18,14 @@
 namespace lathe::emit {
 namespace {
 
-enum TableType : u32 { symbol_table = 2, string_table = 3, rela_table = 4, rel_table = 9, group_table = 17, index_table = 18 };
+enum TableType : u32 {
+  symbol_table = 2,
+  string_table = 3,
+  rela_table = 4,
+  rel_table = 9,
+  group_table = 17,
+  index_table = 18
+};
 enum SpecialIndex : u32 { first_reserved = 0xff00, absolute_index = 0xfff1, common_index = 0xfff2, extended = 0xffff };
 enum SpecialSymbolType : u8 { section_symbol = 3, file_symbol = 4 };
 constexpr u32 info_link_flag = 0x40;
@@ -420,12 +427,13 @@ class ElfWriter {
       const Section& section = object_[id];
       const SectionPlan& plan = sections_[id];
       const u32 membership = section.group ? group_flag : 0;
-      write({plan.name, section.type, section.flags | membership, plan.offset, section.size, section.link ? sections_[section.link].index : 0, 0,
-             u64{1} << section.align_log2, section.entry_size});
+      write({plan.name, section.type, section.flags | membership, plan.offset, section.size,
+             section.link ? sections_[section.link].index : 0, 0, u64{1} << section.align_log2, section.entry_size});
       if (!section.fixup_count) continue;
       const u64 size = u64{section.fixup_count} * relocation_size_;
-      write({static_cast<u32>(plan.name - relocation_prefix_.size()), has_addends_ ? rela_table : rel_table, info_link_flag | membership,
-             relocations, size, symbols_index, plan.index, sizeof(Word), relocation_size_});
+      write({static_cast<u32>(plan.name - relocation_prefix_.size()), has_addends_ ? rela_table : rel_table,
+             info_link_flag | membership, relocations, size, symbols_index, plan.index, sizeof(Word),
+             relocation_size_});
       relocations += size;
     }
   }

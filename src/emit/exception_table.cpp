@@ -47,14 +47,14 @@ class ExceptionTable {
     out.append(sites_);
     out.bytes.append(actions_.bytes);
     if (actions_.size() == 0) return;
-    for (auto type = types_.types().rbegin(); type != types_.types().rend(); ++type)
-      add_type(out, *type);
+    for (auto type = types_.types().rbegin(); type != types_.types().rend(); ++type) add_type(out, *type);
     out.append(filters_);
   }
 
  private:
   static void add_type(Data& out, ir::GlobalId type) {
-    if (type && !out.format.machine.has_unwind_index) return out.field(relative, type_size, {SymbolKind::indirect, type.index});
+    if (type && !out.format.machine.has_unwind_index)
+      return out.field(relative, type_size, {SymbolKind::indirect, type.index});
     if (type) out.fixups.push_back({out.size(), type_reference, {SymbolKind::global, type.index}, 0});
     out.integer(0, type_size);
   }

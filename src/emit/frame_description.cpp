@@ -81,7 +81,7 @@ Chunk make_common_entry(Arena& arena, const Format& format, ir::GlobalId persona
   out.integer(0, length_size);
   const bool is_loaded = !machine.has_unwind_index;
   out.integer(is_loaded ? 0 : ~0U, 4);  // Tells it from a description.
-  out.byte(1);        // The version.
+  out.byte(1);                          // The version.
   out.string(personality ? "zPLR" : is_loaded ? "zR" : "");
   out.uleb(machine.code_alignment);
   out.sleb(machine.data_alignment);
@@ -101,12 +101,12 @@ void describe_frame(Data& out, Span<const FrameRule> rules, Position end, bool h
     out.address({SymbolKind::position, 0});
     out.integer(end, out.format.machine.pointer_size);
   } else {
-  out.integer(0, 4);  // See link_to_common_entry.
-  out.field(relative, 4, {SymbolKind::position, 0});
-  out.integer(end, 4);
-  out.uleb(has_exception_table ? 4 : 0);
-  if (has_exception_table) out.field(relative, 4, {SymbolKind::exception_table, 0});
-}
+    out.integer(0, 4);  // See link_to_common_entry.
+    out.field(relative, 4, {SymbolKind::position, 0});
+    out.integer(end, 4);
+    out.uleb(has_exception_table ? 4 : 0);
+    if (has_exception_table) out.field(relative, 4, {SymbolKind::exception_table, 0});
+  }
   Position position = 0;
   for (const FrameRule& rule : rules) {
     encode_advance(out, rule.position - position);

@@ -206,7 +206,8 @@ class Joiner {
       return;
     }
     u8* bytes = object_.arena.allocate<u8>(size);
-    store_integer(bytes, left.offset + left.mode + fixup.addend - right.offset - right.mode, size, format_.machine.is_big_endian);
+    store_integer(bytes, left.offset + left.mode + fixup.addend - right.offset - right.mode, size,
+                  format_.machine.is_big_endian);
     piece.bytes = {bytes, size};
     piece.fixups = {};
     --object_[section].fixup_count;

@@ -53,7 +53,7 @@ struct Section {
   bool shares_name = false;      // With an earlier section that has other attributes.
   bool is_referenced = false;    // By a fixup, so it needs a symbol.
   u32 fixup_count = 0;
-  u64 size = 0;  // In assembly, that of code only orders its functions.
+  u64 size = 0;    // In assembly, that of code only orders its functions.
   SectionId link;  // With `link_order`.
   Piece* first = nullptr;
   Piece* last = nullptr;
@@ -130,7 +130,7 @@ class Object {
 
   const ir::Module& module;
   const Format& format;
-  Arena arena;  // For what must live as long as the object.
+  Arena arena;                // For what must live as long as the object.
   std::string_view preamble;  // In assembly, the directives that follow the machine's own.
   std::vector<Section> sections;
   std::vector<SymbolEntry> symbols;

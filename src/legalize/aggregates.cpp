@@ -290,8 +290,8 @@ class AggregateSplitter final : public Splitter {
   void resume(Value exception) {
     const Values members = parts(exception);
     if (members.empty()) unsupported("'resume' without an exception");
-    const GlobalId personality = source.global().personality;
-    const bool is_cxx = personality && source.module()[personality].name == "__gxx_personality_v0";
+    const GlobalId personality = build.function().global().personality;
+    const bool is_cxx = personality && build.function().module()[personality].name == "__gxx_personality_v0";
     // The first ignores its argument.
     const char* routine = is_cxx && legality.limits.runtime_ends_cleanups ? "__cxa_end_cleanup" : "_Unwind_Resume";
     call_routine(build, {.name = routine, .may_tail_call = false, .attributes = attribute::no_return}, {members[0]});

@@ -44,7 +44,7 @@ struct Limits {
   bool allows_misalignment;  // If not, a scalar must be aligned to its size or to a word.
   bool moves_pairs = false;  // One instruction loads or stores two registers, so inline copies go two at a time.
   bool promotes_short_vectors = false;  // In calls, integer lanes widen to fill the narrowest vector register.
-  bool runtime_ends_cleanups = false;  // C++ resumes unwinding by __cxa_end_cleanup, as the ARM EHABI has it.
+  bool runtime_ends_cleanups = false;   // C++ resumes unwinding by __cxa_end_cleanup, as the ARM EHABI has it.
 };
 
 class Legality {

@@ -212,7 +212,7 @@ struct InstInfo {
     pseudo = 1 << 12,         // Has no encoding: the target expands it after allocation.
     // Its tied definition may take another register at no cost: the target then picks a three-address form.
     untieable = 1 << 13,
-    relaxed = 1 << 19,  // It is no direct branch, but like one it holds the distance to its first block operand.
+    relaxed = 1 << 19,    // It is no direct branch, but like one it holds the distance to its first block operand.
     frameless = 1 << 20,  // A pseudo-instruction whose expansion may run before the prologue.
   };
 

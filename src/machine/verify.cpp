@@ -74,7 +74,7 @@ class Verifier {
     // Finished code may have a predicate after its row's operands.
     const bool may_have_more = row.has(InstInfo::variadic) || (form_ == Form::lowered && function_.target.finisher);
     require(may_have_more ? operands.size() >= row.operands.size() : operands.size() == row.operands.size(),
-        "the number of operands is wrong");
+            "the number of operands is wrong");
     if (form_ == Form::lowered)
       require(inst.opcode < generic::first_target ? inst.opcode == generic::unwind
                                                   : !row.has(InstInfo::pseudo) || is_inline_asm(row),

@@ -86,7 +86,8 @@ class ByteCode {
 
   void start_index_entry() {}
   // Without rules, the function cannot be unwound. The exception table may be empty.
-  void add_index_entry(const Vec<emit::FrameRule>* rules, const emit::Data& exception_table, Arena& output, emit::Fragment& fragment) {
+  void add_index_entry(const Vec<emit::FrameRule>* rules, const emit::Data& exception_table, Arena& output,
+                       emit::Fragment& fragment) {
     fragment.unwind_entry = emit::cannot_unwind;
     if (!rules) return;
     emit::Data entry(function_.arena(), exception_table.format);
@@ -166,7 +167,9 @@ class TextCode final : private SymbolNames {
   void end_frame() { emit::print_frame_end(text_); }
 
   void settle() {}
-  void finish(Arena& output, emit::Fragment& fragment) { fragment.code = {output.copy(Span(reinterpret_cast<u8*>(text_.data()), text_.size()))}; }
+  void finish(Arena& output, emit::Fragment& fragment) {
+    fragment.code = {output.copy(Span(reinterpret_cast<u8*>(text_.data()), text_.size()))};
+  }
   Position position(Mark mark) const { return mark; }
   Position position(BlockId block) const { return block_marks_[block]; }
   void describe_frame(emit::Data&, Position, bool) {}
@@ -231,7 +234,8 @@ class Writer {
         !source_.tables().landing_pads.empty() &&
         std::ranges::any_of(function_.order, [&](BlockId block) { return !!blocks_[block].unwinds_to; });
     if (has_landing_pads_ && !source_.global().personality) fail("a function with a landing pad has no personality");
-    may_unwind_ = has_landing_pads_ || attributes.has(ir::attribute::unwind_table) || !attributes.has(ir::attribute::no_unwind);
+    may_unwind_ =
+        has_landing_pads_ || attributes.has(ir::attribute::unwind_table) || !attributes.has(ir::attribute::no_unwind);
     has_frame_description_ = has_locations_ || (may_unwind_ && !has_index_);
 
     if (has_index_) code_.start_index_entry();
@@ -382,9 +386,9 @@ class Writer {
       return emit::PoolConstant{output_.copy(constant.bytes), constant.alignment};
     });
     if (!function_.target.encoder.inline_data()) {
-    fragment.jump_tables = convert_all(function_.jump_tables, [&](Span<BlockId> targets) {
-      return convert_all(targets, [&](BlockId target) { return code_.position(target); });
-    });
+      fragment.jump_tables = convert_all(function_.jump_tables, [&](Span<BlockId> targets) {
+        return convert_all(targets, [&](BlockId target) { return code_.position(target); });
+      });
     }
     fragment.compact_tables = convert_all(function_.compact_tables, [&](const CompactTable& table) {
       return emit::CompactTable{table.entry_size, table.base ? code_.position(table.base) : 0};
