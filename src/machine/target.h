@@ -5,6 +5,7 @@
 
 #include "legalize/legality.h"
 #include "machine/function.h"
+#include "opt/traits.h"
 
 namespace lathe::machine {
 
@@ -93,6 +94,7 @@ struct Target {
   const EntryCode* entry_code = nullptr;
   const Finisher* finisher = nullptr;
   u8 mode = 0;  // In emit::Machine::modes.
+  opt::Traits traits = {};
 };
 
 }  // namespace lathe::machine

@@ -1,0 +1,18 @@
+// What a target tells the optimising passes about its machine.
+#pragma once
+
+#include "support/basics.h"
+
+namespace lathe::opt {
+
+struct Traits {
+  // How many instructions it takes to join two comparisons for one branch, beyond the comparisons themselves. At the
+  // default, which suits a machine that must turn each into a number first, two branches always pay.
+  u8 condition_logic = 5;
+  // It selects loop_start and loop_again. Nothing but calls, inline assembly and indirect jumps disturbs their count.
+  bool counts_loops = false;
+  // A scalar load or store can add to its pointer before the access, and keep the sum.
+  bool steps_pointers = false;
+};
+
+}  // namespace lathe::opt
