@@ -43,12 +43,18 @@ void check_system(std::string_view triple) {
 Span<const machine::Architecture* const> architectures() { return all; }
 
 const machine::Architecture& find_architecture(std::string_view triple, std::string_view name) {
-  check_system(triple);
   if (name.empty()) name = triple.substr(0, triple.find('-'));
+  const auto is_named = [&](const machine::Architecture* architecture) {
+    return name == architecture->name || std::ranges::count(architecture->triple_names, name);
+  };
+  for (const machine::Architecture* architecture : all)
+    if (!architecture->system.empty() && has_part(triple, architecture->system) && is_named(architecture))
+      return *architecture;
+  check_system(triple);
   if (name.empty() || name == "unknown") return *all[0];
   std::string known;
   for (const machine::Architecture* architecture : all) {
-    if (name == architecture->name || std::ranges::count(architecture->triple_names, name)) return *architecture;
+    if (is_named(architecture)) return *architecture;
     append(known, known.empty() ? "" : ", ", architecture->name);
   }
   unsupported("the architecture '", name, "'; Lathe has ", known);

@@ -5,7 +5,7 @@
 #include "driver/architectures.h"
 #include "driver/system_assembler.h"
 #include "emit/dwarf/dwarf.h"
-#include "emit/join.h"
+#include "emit/file_format.h"
 #include "machine/encoder.h"
 
 namespace lathe::driver {
@@ -129,6 +129,7 @@ void Compilation::write_code(bool as_assembly, emit::Output& output) {
   if (must_assemble && !architecture_->assemble_module) throw machine::NeedsAssembler("module assembly");
   if (as_assembly && !module_.assembly.empty() && architecture_->module_assembly_text)
     module_.assembly = architecture_->module_assembly_text(module_.assembly);
+  const emit::FileFormat& file_format = *architecture_->machine.file_format;
   object_.reset();
   format_.emplace(emit::Format{architecture_->machine, as_assembly, options_.function_sections, options_.data_sections,
                                options_.relocation_model, code_model(options_, *reader_)});
@@ -137,7 +138,7 @@ void Compilation::write_code(bool as_assembly, emit::Output& output) {
     const Timer timer(options_.time_passes, report_.join_seconds);
     object_.emplace(module_, *format_);
     if (must_assemble) architecture_->assemble_module(*object_);
-    emit::join(*object_, fragments_);
+    file_format.join(*object_, fragments_);
     target_cache_->describe_module(*object_);
     emit::dwarf::write_sections(*object_, fragments_);
   }
@@ -146,7 +147,7 @@ void Compilation::write_code(bool as_assembly, emit::Output& output) {
     for (const emit::Fragment& fragment : fragments_) report_.statistics.code_bytes += fragment.end;
 
   const Timer timer(options_.time_passes, report_.output_seconds);
-  as_assembly ? emit::write_assembly(*object_, output) : emit::write_elf(*object_, output);
+  as_assembly ? file_format.write_assembly(*object_, output) : file_format.write_object(*object_, output);
 }
 
 void Compilation::write_object(emit::Output& output) {

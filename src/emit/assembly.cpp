@@ -4,11 +4,9 @@
 // offsets and its fixups as expressions.
 
 #include <algorithm>
-#include <tuple>
 
 #include "emit/names.h"
-#include "emit/object.h"
-#include "emit/output.h"
+#include "emit/section_printer.h"
 #include "support/error.h"
 
 namespace lathe::emit {
@@ -42,9 +40,9 @@ bool is_text(Span<const u8> bytes) {
   return static_cast<size_t>(std::ranges::count_if(bytes, is_printable)) * 4 > bytes.size() * 3;
 }
 
-class AssemblyWriter {
+class AssemblyWriter final : SectionPrinter {
  public:
-  AssemblyWriter(const Object& object, Output& output) : object_(object), module_(object.module), output_(output) {}
+  AssemblyWriter(const Object& object, Output& output) : SectionPrinter(object, output), module_(object.module) {}
 
   void write() {
     out_ += "\t.file\t";
@@ -52,7 +50,7 @@ class AssemblyWriter {
     append(out_, '\n', object_.format.machine.preamble, object_.preamble, "\t.text\n");
     if (!module_.assembly.empty()) append(out_, module_.assembly, '\n');
     for (const ir::GlobalId id : module_.global_ids()) write_second_name(id);
-    sort_labels();
+    list_labels();
     for (const SectionId id : object_.section_ids()) write_section(id);
     for (const SymbolId id : object_.symbol_ids()) write_sectionless_symbol(id);
     output_.write(out_);
@@ -60,12 +58,6 @@ class AssemblyWriter {
 
  private:
   bool is_global(SymbolId id) const { return id.index < module_.globals.size(); }
-
-  void flush_if_full() {
-    if (out_.size() < output_block_size) return;
-    output_.write(out_);
-    out_.clear();
-  }
 
   // As an operand.
   void write_reference(SymbolId id) {
@@ -80,9 +72,6 @@ class AssemblyWriter {
   void write_directive(std::string_view directive, SymbolId id) {
     start_directive(directive, id);
     out_ += '\n';
-  }
-  void write_addend(i64 addend) {
-    if (addend != 0) append(out_, addend > 0 ? "+" : "", addend);
   }
 
   // The assembler replaces a `.weakref` by the symbol itself, which stays strong because it is also declared. It
@@ -121,7 +110,7 @@ class AssemblyWriter {
     append(out_, ", ", symbol.size, '\n');
   }
 
-  void write_label(SymbolId id) {
+  void write_label(SymbolId id) override {
     write_attributes(id);
     write_size(id);
     write_name(id);
@@ -147,14 +136,13 @@ class AssemblyWriter {
     flush_if_full();
   }
 
-  // Those of data, in the order in which they are written.
-  void sort_labels() {
+  // Those of data.
+  void list_labels() {
     for (const SymbolId id : object_.symbol_ids()) {
       const SymbolEntry& symbol = object_[id];
       if (symbol.section && !symbol.same_as && !object_[symbol.section].holds_functions) labels_.push_back(id);
     }
-    std::ranges::sort(labels_, {},
-                      [&](SymbolId id) { return std::tuple(object_[id].section.index, object_[id].offset, id.index); });
+    sort_labels();
   }
 
   void write_section_directive(SectionId id) {
@@ -196,13 +184,10 @@ class AssemblyWriter {
       append_label(out_, {}, start_of(id));
       out_ += ":\n";
     }
-    section_ = id;
-    cursor_ = 0;
+    start_section(id);
     for (const Piece* piece = section.first; piece; piece = piece->next)
       section.holds_functions ? write_function(*piece) : write_piece(*piece);
-    if (section.holds_functions) return;
-    write_up_to(section.size, {});
-    write_labels_here();
+    if (!section.holds_functions) finish_section();
   }
 
   void write_function(const Piece& piece) {
@@ -227,43 +212,9 @@ class AssemblyWriter {
     flush_if_full();
   }
 
-  void write_piece(const Piece& piece) {
-    write_up_to(piece.offset, {});
-    for (const Fixup& fixup : piece.fixups) {
-      write_up_to(piece.offset + fixup.offset, piece);
-      write_labels_here();
-      fixup.symbol.kind == SymbolKind::data_base ? write_data_base() : write_field(fixup, piece);
-    }
-    write_up_to(piece.offset + piece.bytes.size(), piece);
-  }
+  void write_zeros(u64 count) override { append(out_, "\t.zero\t", count, '\n'); }
 
-  u64 next_label_offset() const {
-    const bool has_more = next_label_ < labels_.size() && object_[labels_[next_label_]].section == section_;
-    return has_more ? object_[labels_[next_label_]].offset : ~u64{0};
-  }
-
-  void write_labels_here() {
-    while (next_label_offset() <= cursor_) write_label(labels_[next_label_++]);
-  }
-
-  // The piece's bytes as far as it has them, and then zeros.
-  void write_up_to(u64 end, const Piece& piece) {
-    const u64 bytes_end = piece.offset + piece.bytes.size();
-    while (cursor_ < end) {
-      write_labels_here();
-      const u64 stop = std::min(end, next_label_offset());
-      if (cursor_ < bytes_end) {
-        cursor_ += write_line(piece.bytes.subspan(cursor_ - piece.offset, std::min(stop, bytes_end) - cursor_));
-      } else {
-        append(out_, "\t.zero\t", stop - cursor_, '\n');
-        cursor_ = stop;
-      }
-      flush_if_full();
-    }
-  }
-
-  // Returns how many of the bytes fitted.
-  size_t write_line(Span<const u8> bytes) {
+  size_t write_line(Span<const u8> bytes) override {
     constexpr size_t characters_in_line = 80;
     constexpr size_t numbers_in_line = 16;
     bytes = bytes.first(std::min(bytes.size(), characters_in_line));
@@ -288,14 +239,15 @@ class AssemblyWriter {
     append_label(out_, function, symbol);
   }
 
-  void write_data_base() {
+  u32 write_data_base() {
     const Machine& machine = object_.format.machine;
     append(out_, '\t', directives[floor_log2(machine.pointer_size)], '\t', machine.data_base, machine.data_base_suffix,
            '\n');
-    cursor_ += machine.pointer_size;
+    return machine.pointer_size;
   }
 
-  void write_field(const Fixup& fixup, const Piece& piece) {
+  u32 write_field(const Fixup& fixup, const Piece& piece) override {
+    if (fixup.symbol.kind == SymbolKind::data_base) return write_data_base();
     const Field kind = field_kind(fixup.type);
     append(out_, '\t', directives[fixup.type - kind], '\t');
     const bool is_distance = kind == distance || kind == instruction_distance;
@@ -309,18 +261,10 @@ class AssemblyWriter {
                 : write_addend(fixup.addend);
     if (kind == instruction_distance) append(out_, ")/", object_.format.machine.code_alignment);
     out_ += '\n';
-    cursor_ += field_size(fixup.type);
-    flush_if_full();
+    return field_size(fixup.type);
   }
 
-  const Object& object_;
   const ir::Module& module_;
-  Output& output_;
-  std::string out_;
-  std::vector<SymbolId> labels_;
-  size_t next_label_ = 0;
-  SectionId section_;
-  u64 cursor_ = 0;  // How much of `section_` has been written.
 };
 
 }  // namespace

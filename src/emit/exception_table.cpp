@@ -11,14 +11,13 @@
 
 #include "emit/exception_table.h"
 
+#include "emit/file_format.h"
 #include "emit/frame_description.h"
 #include "emit/unwind_index.h"
 #include "ir/type_infos.h"
 
 namespace lathe::emit {
 namespace {
-
-constexpr u32 type_size = 4;
 
 u32 uleb_size(u64 value) { return floor_log2(value | 1) / 7 + 1; }
 
@@ -53,6 +52,7 @@ class ExceptionTable {
 
  private:
   static void add_type(Data& out, ir::GlobalId type) {
+    const u32 type_size = out.format.machine.file_format->type_size;
     if (type && !out.format.machine.has_unwind_index)
       return out.field(relative, type_size, {SymbolKind::indirect, type.index});
     if (type) out.fixups.push_back({out.size(), type_reference, {SymbolKind::global, type.index}, 0});
@@ -84,7 +84,7 @@ class ExceptionTable {
     if (filters_.format.machine.has_unwind_index) {
       for (const ir::GlobalId type : clause.types) add_type(filters_, type);
       add_type(filters_, {});
-      return -1 - offset / type_size;
+      return -1 - offset / filters_.format.machine.file_format->type_size;
     }
     for (const ir::GlobalId type : clause.types) filters_.uleb(types_.number(type));
     filters_.byte(0);
@@ -94,7 +94,9 @@ class ExceptionTable {
   // The offset counts from its own end, so padding it with extra bytes aligns the types and leaves it as it was.
   void write_type_offset(Data& out) const {
     if (actions_.size() == 0) return out.byte(pointer_encoding::omitted);
-    out.byte(pointer_encoding::indirect_relative32);
+    const FileFormat& file_format = *out.format.machine.file_format;
+    const u32 type_size = file_format.type_size;
+    out.byte(file_format.type_encoding);
     u64 offset = 1 + uleb_size(sites_.size()) + sites_.size() + actions_.size() + types_.types().size() * type_size;
     const u64 end = align_to(out.size() + uleb_size(offset) + offset, type_size) - offset;
     for (; out.size() + 1 < end; offset >>= 7) out.byte(offset | 0x80);

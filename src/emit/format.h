@@ -30,8 +30,12 @@ struct Mode {
   std::string_view mapping_symbol;
 };
 
-// What ELF files and DWARF need to know about a target.
+struct FileFormat;
+extern const FileFormat elf_format;
+
+// What object files and DWARF need to know about a target.
 struct Machine {
+  const FileFormat* file_format = &elf_format;
   u16 elf_machine;
   u32 elf_flags = 0;
   u8 pointer_size;

@@ -42,7 +42,7 @@ struct Fragment {
   u8 symbol_flags = 0;  // The target's own bits of ELF's st_other.
   u8 mode = 0;          // In Machine::modes.
   Position end = 0;
-  Chunk code;  // In assembly: the text between the function's label and its `.size`, and no fixups.
+  Chunk code;  // In assembly: its text after the function's label. See FileFormat::lists_references.
   Span<const std::string_view> externals;
   Span<const Slice> inline_data;       // The stretches of the code that are not instructions.
   Span<const PoolConstant> constants;  // One that has no bytes has been put among the code.
@@ -50,7 +50,8 @@ struct Fragment {
   Span<const Span<const Position>> jump_tables;
   Span<const CompactTable> compact_tables;  // Empty, or one for each jump table.
   Span<const LabelDefinition> labels;
-  Chunk frame_description;  // The function's entry in .eh_frame. Assembly has directives in its place.
+  Chunk frame_description;  // The function's entry in .eh_frame, for which assembly has directives, or its traceback
+                            // table.
   Chunk exception_table;
   u32 unwind_entry = 0;  // See make_index_entry.
   dwarf::FunctionRecord* debug = nullptr;

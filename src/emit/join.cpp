@@ -127,36 +127,8 @@ class Joiner {
     // An empty variable still has its own address, but a named section may be an array that must have no gaps.
     const u64 room = global.section.empty() ? std::max<u64>(global.size, 1) : global.size;
     define(id, placement_.for_variable(id), room, global.alignment);
-    if (object_[symbol.section].type != nobits) add_initializer(global.initializer, symbol.section, symbol.offset);
-  }
-
-  // Each run of bytes becomes a piece, together with the addresses that follow it.
-  void add_initializer(const ir::Initializer& initializer, SectionId section, u64 start) {
-    Fixup* fixup = object_.arena.allocate<Fixup>(initializer.addresses.size());
-    auto run = initializer.bytes.begin();
-    Piece* open = nullptr;
-    const auto start_piece = [&](u64 offset, Span<const u8> bytes) {
-      object_.add_piece(section, {nullptr, start + offset, bytes, {fixup, size_t{0}}});
-      open = object_[section].last;
-    };
-    const auto add_bytes_before = [&](u64 offset) {
-      for (; run != initializer.bytes.end() && run->offset < offset; ++run) start_piece(run->offset, run->data);
-    };
-    for (const ir::Initializer::Address& address : initializer.addresses) {
-      if (!std::has_single_bit(address.size) || address.size > 8)
-        unsupported("an address in a field of ", address.size, " bytes");
-      add_bytes_before(address.offset);
-      if (!open || open->minus || address.minus || !fits_unsigned(start + address.offset - open->offset, 31))
-        start_piece(address.offset, {});
-      *fixup++ = {static_cast<u32>(start + address.offset - open->offset),
-                  field_type(absolute, address.size),
-                  {SymbolKind::global, address.symbol.index},
-                  address.addend};
-      open->fixups = {open->fixups.data(), fixup};
-      open->minus = SymbolId(address.minus.index);
-      ++object_[section].fixup_count;
-    }
-    add_bytes_before(~u64{0});
+    if (object_[symbol.section].type != nobits)
+      object_.add_initializer(global.initializer, symbol.section, symbol.offset);
   }
 
   // Places the whole chain of aliases that starts here, from its far end.

@@ -114,6 +114,35 @@ void Object::add_piece(SectionId id, const Piece& piece) {
   section.fixup_count += piece.fixups.size();
 }
 
+// Each run of bytes becomes a piece, together with the addresses that follow it.
+void Object::add_initializer(const ir::Initializer& initializer, SectionId section, u64 start) {
+  Fixup* fixup = arena.allocate<Fixup>(initializer.addresses.size());
+  auto run = initializer.bytes.begin();
+  Piece* open = nullptr;
+  const auto start_piece = [&](u64 offset, Span<const u8> bytes) {
+    add_piece(section, {nullptr, start + offset, bytes, {fixup, size_t{0}}});
+    open = (*this)[section].last;
+  };
+  const auto add_bytes_before = [&](u64 offset) {
+    for (; run != initializer.bytes.end() && run->offset < offset; ++run) start_piece(run->offset, run->data);
+  };
+  for (const ir::Initializer::Address& address : initializer.addresses) {
+    if (!std::has_single_bit(address.size) || address.size > 8)
+      unsupported("an address in a field of ", address.size, " bytes");
+    add_bytes_before(address.offset);
+    if (!open || open->minus || address.minus || !fits_unsigned(start + address.offset - open->offset, 31))
+      start_piece(address.offset, {});
+    *fixup++ = {static_cast<u32>(start + address.offset - open->offset),
+                field_type(absolute, address.size),
+                {SymbolKind::global, address.symbol.index},
+                address.addend};
+    open->fixups = {open->fixups.data(), fixup};
+    open->minus = SymbolId(address.minus.index);
+    ++(*this)[section].fixup_count;
+  }
+  add_bytes_before(~u64{0});
+}
+
 u64 Object::append(SectionId section, const Chunk& chunk, u64 alignment, ir::GlobalId function) {
   for (Fixup& fixup : chunk.fixups) resolve(fixup, function);
   const u64 offset = reserve(section, chunk.bytes.size(), alignment);

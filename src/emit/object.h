@@ -118,6 +118,8 @@ class Object {
   // in order, into room that was reserved.
   void add_piece(SectionId section, const Piece& piece);
   void resolve(Fixup& fixup, ir::GlobalId function);
+  // Adds the pieces of a variable that starts at `start`. Their fixups are left to be resolved.
+  void add_initializer(const ir::Initializer& initializer, SectionId section, u64 start);
   // Makes a fixup name its symbol's section in place of the symbol, where that means the same. Not for assembly.
   void bypass_symbol(Fixup& fixup);
 

@@ -37,6 +37,7 @@ struct Architecture {
   Span<const char* const> assembler;  // The command that runs the system's assembler.
   // Refuses a module that is meant for an ABI which the target lacks.
   void (*check_abi)(std::string_view triple, const ir::Module& module) = nullptr;
+  std::string_view system = {};  // If not empty, it serves only triples of which a later part starts so.
 };
 
 }  // namespace lathe::machine

@@ -6,6 +6,10 @@
 #include "machine/function.h"
 #include "support/error.h"
 
+namespace lathe::emit {
+class Data;
+}
+
 namespace lathe::machine {
 
 using emit::Fixup;
@@ -22,6 +26,11 @@ class SymbolNames {
  public:
   virtual ~SymbolNames() = default;
   virtual void append_name(std::string& out, emit::Symbol symbol) const = 0;
+  // For an operand whose spelling may depend on the type of its fixup.
+  virtual void append_reference(std::string& out, emit::Symbol symbol, u32 /*relocation*/) const {
+    append_name(out, symbol);
+  }
+  virtual char own_address() const { return '.'; }
 };
 
 // For a target whose assembler does not lengthen a branch that is out of reach.
@@ -79,6 +88,15 @@ class EntryCode {
   // Returns the bits that it adds to the st_other of the function's symbol.
   virtual u8 encode(const Function& function, Vec<u8>& bytes, Vec<Fixup>& fixups) const = 0;
   virtual void print(const Function& function, std::string& out) const = 0;
+};
+
+// A table that an ABI puts after each function's code. It takes the place of call-frame information.
+class Traceback {
+ public:
+  virtual ~Traceback() = default;
+
+  // `end` is the emit::Position at which the code ends.
+  virtual void describe(const Function& function, u32 end, bool has_exception_table, emit::Data& out) const = 0;
 };
 
 }  // namespace lathe::machine

@@ -79,6 +79,7 @@ class Finisher {
 
 class Encoder;
 class EntryCode;
+class Traceback;
 
 struct Target {
   const RegisterInfo& registers;
@@ -94,6 +95,7 @@ struct Target {
   const EntryCode* entry_code = nullptr;
   const Finisher* finisher = nullptr;
   u8 mode = 0;  // In emit::Machine::modes.
+  const Traceback* traceback = nullptr;
   opt::Traits traits = {};
 };
 

@@ -8,8 +8,8 @@
 #include <algorithm>
 
 #include "emit/exception_table.h"
+#include "emit/file_format.h"
 #include "emit/frame_description.h"
-#include "emit/names.h"
 #include "emit/unwind_index.h"
 #include "machine/relax.h"
 #include "machine/target.h"
@@ -136,7 +136,8 @@ class TextCode final : private SymbolNames {
   TextCode(const Function& function, const emit::Format& format) : function_(function), format_(format) {
     // Only these tables refer to the start.
     const ir::Tables& tables = function.source.tables();
-    if (!tables.locations.empty() || !tables.landing_pads.empty()) mark();
+    if (!tables.locations.empty() || !tables.landing_pads.empty() || function.target.traceback) mark();
+    list_labels();
   }
 
   Mark mark() {
@@ -144,8 +145,9 @@ class TextCode final : private SymbolNames {
     return mark_count_++;
   }
   void start_block(BlockId block) {
-    if (const u8 align_log2 = function_.blocks[block].align_log2) append(text_, "\t.p2align\t", align_log2, '\n');
-    if (block == function_.entry()) define_labels();
+    if (const u8 align_log2 = function_.blocks[block].align_log2)
+      append(text_, '\t', file_format_.align_directive, '\t', align_log2, '\n');
+    define_labels(block);
     if (block != function_.entry() || !function_.labels.empty()) define({SymbolKind::block, block.index});
   }
   void mark_block(BlockId block) { block_marks_[block] = mark(); }
@@ -168,7 +170,8 @@ class TextCode final : private SymbolNames {
 
   void settle() {}
   void finish(Arena& output, emit::Fragment& fragment) {
-    fragment.code = {output.copy(Span(reinterpret_cast<u8*>(text_.data()), text_.size()))};
+    fragment.code = {output.copy(Span(reinterpret_cast<u8*>(text_.data()), text_.size())),
+                     output.copy(Span(references_))};
   }
   Position position(Mark mark) const { return mark; }
   Position position(BlockId block) const { return block_marks_[block]; }
@@ -182,38 +185,44 @@ class TextCode final : private SymbolNames {
   }
 
  private:
-  void append_name(std::string& out, emit::Symbol symbol) const override {
-    if (symbol.kind == SymbolKind::external)
-      return emit::append_name(out, function_.source.tables().externals[symbol.index]);
+  void append_name(std::string& out, emit::Symbol symbol) const override { append_reference(out, symbol, 0); }
+  void append_reference(std::string& out, emit::Symbol symbol, u32 relocation) const override {
     if (symbol.kind == SymbolKind::label)
       symbol = {SymbolKind::block, block_of(function_, function_.labels[symbol.index]).index};
-    if (symbol.kind != SymbolKind::global) return emit::append_label(out, id_, symbol);
-    const ir::GlobalId global(symbol.index);
-    if (emit::has_local_alias(module_, format_, module_[global])) return emit::append_second_name(out, global);
-    emit::append_global(out, module_, global);
+    if (file_format_.lists_references && (relocation || symbol.kind != SymbolKind::block))
+      references_.push_back({0, relocation, symbol, 0});
+    file_format_.append_operand(out, format_, function_.source, symbol, relocation);
   }
+  char own_address() const override { return file_format_.own_address; }
 
   void define(emit::Symbol symbol) {
-    append_name(text_, symbol);
+    file_format_.append_operand(text_, format_, function_.source, symbol, 0);
     text_ += ":\n";
   }
 
-  void define_labels() {
-    for (u32 i = 0; i < function_.labels.size(); ++i) {
-      if (!function_.labels[i].global) continue;
-      text_ += "\t.set\t";
-      emit::append_global(text_, module_, function_.labels[i].global);
-      text_ += ", ";
-      append_name(text_, {SymbolKind::label, i});
-      text_ += '\n';
-    }
+  static bool is_earlier(const ir::Label& left, const ir::Label& right) {
+    return std::pair(left.block.index, left.global.index) < std::pair(right.block.index, right.global.index);
+  }
+
+  void list_labels() {
+    for (const ir::Label& label : function_.labels)
+      if (label.global) labels_.push_back({block_of(function_, label), label.global});
+    std::sort(labels_.begin(), labels_.end(), is_earlier);
+  }
+
+  void define_labels(BlockId block) {
+    auto label = std::lower_bound(labels_.begin(), labels_.end(), ir::Label{block, ir::GlobalId(0)}, is_earlier);
+    for (; label != labels_.end() && label->block == block; ++label) define({SymbolKind::global, label->global.index});
   }
 
   const Function& function_;
   const emit::Format& format_;
   const ir::Module& module_ = function_.source.module();
   const ir::GlobalId id_ = function_.source.id();
+  const emit::FileFormat& file_format_ = *format_.machine.file_format;
   std::string text_;
+  mutable Vec<Fixup> references_{function_.arena()};
+  Vec<ir::Label> labels_{function_.arena()};  // Those that initialisers refer to, sorted by block.
   const BranchPrinter* branch_printer_ = function_.target.encoder.branch_printer();
   const Vec<u32> branch_sizes_ =
       branch_printer_ ? size_branches(function_, *branch_printer_) : Vec<u32>(function_.arena());
@@ -236,7 +245,7 @@ class Writer {
     if (has_landing_pads_ && !source_.global().personality) fail("a function with a landing pad has no personality");
     may_unwind_ =
         has_landing_pads_ || attributes.has(ir::attribute::unwind_table) || !attributes.has(ir::attribute::no_unwind);
-    has_frame_description_ = has_locations_ || (may_unwind_ && !has_index_);
+    has_frame_description_ = !function_.target.traceback && (has_locations_ || (may_unwind_ && !has_index_));
 
     if (has_index_) code_.start_index_entry();
     if (has_frame_description_) code_.start_frame(has_landing_pads_ && !has_index_);
@@ -400,9 +409,10 @@ class Writer {
   }
 
   void add_unwind_tables(emit::Fragment& fragment) {
-    if (has_frame_description_) {
+    if (const Traceback* traceback = function_.target.traceback; traceback || has_frame_description_) {
       emit::Data description(arena_, format_);
-      code_.describe_frame(description, fragment.end, has_landing_pads_ && !has_index_);
+      traceback ? traceback->describe(function_, fragment.end, has_landing_pads_, description)
+                : code_.describe_frame(description, fragment.end, has_landing_pads_ && !has_index_);
       fragment.frame_description = description.copy_to(output_);
     }
     emit::Data table(arena_, format_);

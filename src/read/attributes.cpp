@@ -93,6 +93,7 @@ constexpr std::pair<std::string_view, std::string_view> refused_keys[] = {
     {"patchable-function-entry", "-fpatchable-function-entry"},
     {"patchable-function-prefix", "-fpatchable-function-entry"},
     {"split-stack", "-fsplit-stack"},
+    {"toc-data", "-mtocdata"},
     {"use-soft-float", "-msoft-float"},
     {"zero-call-used-regs", "-fzero-call-used-regs"},
 };

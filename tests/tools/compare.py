@@ -39,6 +39,7 @@ class Flags:
     def choose_target(self, name: str) -> None:
         """The test's own flags come later, so they win."""
         self.target = targets.find(name)
+        self.target.offer_assembler()
         self.back_end[:0] = [f"-mtriple={self.target.triple}", *self.target.back_end_flags]
         self.clang[:0] = [f"--target={self.target.triple}", *self.target.clang_flags]
 

@@ -53,7 +53,7 @@ def unpack(package: str, archive_pattern: str, folder: Path, *members: str) -> N
 
 
 def binutils(triple: str) -> Path:
-    """A folder with GNU's `as` and `ld` for a triple. They are built without optimisation, which is far quicker."""
+    """A folder with GNU's TRIPLE-as and TRIPLE-ld. They are built without optimisation, which is far quicker."""
     def build(folder: Path) -> None:
         print(f"Building GNU as and ld for {triple}, once. That takes a few minutes.", file=sys.stderr)
         install("bison", "flex", "gcc", "make")
@@ -66,8 +66,8 @@ def binutils(triple: str) -> Path:
             run_quietly([source / "configure", f"--target={triple}", *omitted, "CFLAGS=-O0", "MAKEINFO=true"], objects)
             jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or len(os.sched_getaffinity(0))
             run_quietly(["make", f"-j{jobs}", "MAKEINFO=true", "all-gas", "all-ld"], objects)
-            shutil.copy(objects / "gas/as-new", folder / "as")
-            shutil.copy(objects / "ld/ld-new", folder / "ld")
+            shutil.copy(objects / "gas/as-new", folder / f"{triple}-as")
+            shutil.copy(objects / "ld/ld-new", folder / f"{triple}-ld")
             shutil.copytree(objects / "ld/ldscripts", folder / "ldscripts")
 
     return cached(f"binutils-{triple}", build)

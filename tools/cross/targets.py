@@ -1,6 +1,7 @@
 """The targets whose code can be run here, and for each how to compile for it, link and run."""
 
 import hashlib
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,6 +25,9 @@ class Target:
     def packages(self) -> list[str]:
         return [f"gcc-{self.gnu}", f"libstdc++-12-dev-{self.debian}-cross", "qemu-user"] if self.gnu else ["g++"]
 
+    def offer_assembler(self) -> None:
+        """Puts the assembler on the path, where Lathe looks for it when a module has inline assembly."""
+
     def linker(self) -> Command:
         """Takes objects and `-o`."""
         return [f"{self.gnu}-gcc" if self.gnu else "gcc"]
@@ -42,18 +46,23 @@ class Aix(Target):
     """GNU's AIX tools link the program, and aix_loader.c runs it on big-endian Linux, with that system's C library."""
     BINUTILS = "powerpc-ibm-aix7.2"  # GNU ld refuses powerpc64, and takes -b64.
 
+    def tool(self, name: str) -> Path:
+        return packages.binutils(self.BINUTILS) / f"{self.BINUTILS}-{name}"
+
+    def offer_assembler(self) -> None:
+        os.environ["PATH"] += f"{os.pathsep}{self.tool('as').parent}"
+
     def linker(self) -> Command:
         # What is undefined becomes an import. The loader finds constructors and destructors among the exports.
-        return [packages.binutils(self.BINUTILS) / "ld", "-b64", "-e", "main", "-berok", "-bexpfull"]
+        return [self.tool("ld"), "-b64", "-e", "main", "-berok", "-bexpfull"]
 
     def link_commands(self, inputs: Sequence[Path], program: Path, flags: Sequence[str] = ()) -> list[Command]:
-        assembler = packages.binutils(self.BINUTILS) / "as"
         commands: list[Command] = []
         objects = list(inputs)
         for number, path in enumerate(inputs):
             if path.suffix == ".s":
                 objects[number] = program.with_name(f"{program.name}.{number}.o")
-                commands.append([assembler, "-a64", path, "-o", objects[number]])
+                commands.append([self.tool("as"), "-a64", path, "-o", objects[number]])
         return [*commands, [*self.linker(), *objects, *flags, "-o", program]]
 
     def runner(self) -> Command:

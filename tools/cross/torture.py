@@ -152,6 +152,7 @@ def main() -> int:
         tool = [Path(found).resolve(), "-verify-machineinstrs"]
     target = targets.find(options.target)
     targets.prepare(target)
+    target.offer_assembler()
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     sources = find_sources()
     names = [name for name in sources if any(fnmatch.fnmatch(name, pattern) for pattern in options.only or ["*"])]
