@@ -62,6 +62,8 @@ class Legality {
 
   // Fails if the target's convention wants the vector in a kind of register that Lathe does not use.
   virtual void check_vector_param(ir::Type) const {}
+  // Whether selection takes a `reduce` by this operation, with no start, of one register of this type.
+  virtual bool has_reduction(ir::Op, ir::Type) const { return false; }
 
   // The same questions about scalars, without an instruction. A comparison or a test for overflow goes by the type
   // of its operands.

@@ -205,6 +205,10 @@ Value PieceBuilder::reduce(Op op, u32 flags, Value start, Pieces vector) {
     total = total ? build_.binary(op, total, element, flags) : element;
   };
   while (!is_ordered && is_in_registers(vector) && vector.type.lanes() >= 4) {
+    if (vector.type == piece_type(vector) && legality_.has_reduction(op, vector.type)) {
+      const Value all = build_.add_list(Op::reduce, vector.type.element(), vector.parts, flags | static_cast<u32>(op));
+      return total ? build_.binary(op, total, all, flags) : all;
+    }
     const u32 half = vector.type.lanes() / 2;
     if (vector.type.lanes() % 2) include(half * 2);
     const Pieces halves[] = {slice(vector, 0, half), slice(vector, half, half)};

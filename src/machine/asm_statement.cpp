@@ -1,11 +1,22 @@
 #include "machine/asm_statement.h"
 
+#include <algorithm>
+
+#include "machine/assembler.h"
 #include "machine/target.h"
 
 namespace lathe::machine {
 namespace {
 
 constexpr std::string_view placeholder_prefix = ".operand.";
+
+// A function's code can carry bytes and fixups, but not symbols, other sections or a demand for alignment.
+bool is_plain_code(const Assembler& assembler) {
+  return !assembler.names_sections && assembler.sections[0].shape.align_log2 == 0 &&
+         std::ranges::none_of(assembler.symbols, [](const Assembler::Symbol& symbol) {
+           return symbol.has_attributes() || (symbol.is_defined() && !symbol.is_temporary());
+         });
+}
 
 }  // namespace
 
@@ -70,6 +81,27 @@ void AsmStatement::append_stubs(std::string& out) const {
 
 void AsmStatement::require_no_code(std::string_view text) const {
   if (text.find_first_not_of(" \t\n") != text.npos) throw NeedsAssembler(concat("cannot assemble '", source.text, "'"));
+}
+
+void AsmStatement::assemble(Assembler& assembler, std::string_view text, Vec<u8>& bytes, Vec<Fixup>& fixups) const {
+  assembler.assemble(text);
+  if (!is_plain_code(assembler)) AsmScanner(source.text).give_up();
+
+  for (Fixup fixup : assembler.sections[0].fixups) {
+    const Assembler::Symbol& symbol = assembler.symbols[fixup.symbol.index];
+    const size_t mention = source.text.find(symbol.name);
+    if (const std::optional<emit::Symbol> operand = Placeholders::find(symbol.name, function_.operands(inst_))) {
+      fixup.symbol = *operand;
+    } else if (!symbol.is_defined() && mention != std::string_view::npos) {
+      // The name must outlive the function, as the template does.
+      fixup.symbol.index = function_.source.tables().external(source.text.substr(mention, symbol.name.size()));
+    } else {
+      AsmScanner(source.text).give_up();
+    }
+    fixup.offset += bytes.size();
+    fixups.push_back(fixup);
+  }
+  bytes.append(assembler.sections[0].bytes);
 }
 
 void AsmStatement::print(u32 index, char modifier, std::string& out) const {

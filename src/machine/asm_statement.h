@@ -10,6 +10,8 @@
 
 namespace lathe::machine {
 
+class Assembler;
+
 struct AsmOperand {
   enum class Kind : u8 {
     reg,        // One register. `detail` is the target's.
@@ -41,6 +43,8 @@ class AsmStatement : AsmOperandPrinter {
   void append_stubs(std::string& out) const;
   // For a target with no assembler of its own: throws NeedsAssembler unless `text` is blank.
   void require_no_code(std::string_view text) const;
+  // For a target that has one: appends the code of a text whose symbols are Placeholders.
+  void assemble(Assembler& assembler, std::string_view text, Vec<u8>& bytes, Vec<Fixup>& fixups) const;
 
   const ir::InlineAsm& source;
 

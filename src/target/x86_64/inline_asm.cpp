@@ -95,14 +95,6 @@ class Statement final : public machine::AsmStatement {
   }
 };
 
-// A function's code can carry bytes and fixups, but not symbols, other sections or a demand for alignment.
-bool is_plain_code(const Assembler& assembler) {
-  return !assembler.names_sections && assembler.sections[0].shape.align_log2 == 0 &&
-         std::ranges::none_of(assembler.symbols, [](const Assembler::Symbol& symbol) {
-           return symbol.has_attributes() || (symbol.is_defined() && !symbol.is_temporary());
-         });
-}
-
 }  // namespace
 
 std::string respell_for_gnu(std::string_view text) {
@@ -140,24 +132,7 @@ void encode_inline_asm(const Function& function, const Inst& inst, Vec<u8>& byte
   if (text.empty()) return;
 
   Assembler assembler(function.arena());
-  assembler.assemble(text);
-  if (!is_plain_code(assembler)) machine::AsmScanner(statement.source.text).give_up();
-
-  for (machine::Fixup fixup : assembler.sections[0].fixups) {
-    const Assembler::Symbol& symbol = assembler.symbols[fixup.symbol.index];
-    const size_t mention = statement.source.text.find(symbol.name);
-    if (const std::optional<emit::Symbol> operand = Placeholders::find(symbol.name, function.operands(inst))) {
-      fixup.symbol = *operand;
-    } else if (!symbol.is_defined() && mention != std::string_view::npos) {
-      // The name must outlive the function, as the template does.
-      fixup.symbol.index = function.source.tables().external(statement.source.text.substr(mention, symbol.name.size()));
-    } else {
-      machine::AsmScanner(statement.source.text).give_up();
-    }
-    fixup.offset += bytes.size();
-    fixups.push_back(fixup);
-  }
-  bytes.append(assembler.sections[0].bytes);
+  statement.assemble(assembler, text, bytes, fixups);
 }
 
 }  // namespace lathe::x86_64
