@@ -57,6 +57,9 @@ constexpr Pass passes[] = {
     // name         -O  leaves
     {"read",         0, Stage::portable_ir, [](Unit& u) { u.context.reader.read_body(u.ir, u.level); }},
     {"decide",       0, Stage::portable_ir, [](Unit& u) { opt::decide_branches(u.ir); }},
+    {"promote",      3, Stage::portable_ir, [](Unit& u) { opt::promote_slots(u.ir); }},
+    {"simplify",     3, Stage::portable_ir, [](Unit& u) { opt::simplify(u.ir); }},
+    {"forget",       3, Stage::portable_ir, [](Unit& u) { opt::drop_assumptions(u.ir); }},
     {"split",        1, Stage::portable_ir, [](Unit& u) { opt::split_branches(u.ir); }},
     {"predict",      1, Stage::portable_ir, [](Unit& u) { opt::predict_branches(u.ir); }},
     {"protect",      0, Stage::target_ir,   [](Unit& u) { legalize::protect_stack(u.ir, u.mode()); }},

@@ -26,24 +26,32 @@ bool only_passes_phis(const Function& function, BlockId block, const IdVec<Value
   for (const Value phi : phis) other_uses += uses[phi];
   const Edge& onward = function.edges(block)[0];
   for (u32 i = 0; i < function.phis(onward.target).size(); ++i)
-    other_uses -= uses[function.phis(onward.target)[i]] && function.arguments(onward)[i].index - phis.first < phis.size();
+    other_uses -=
+        uses[function.phis(onward.target)[i]] && function.arguments(onward)[i].index - phis.first < phis.size();
   return other_uses == 0;
 }
 
-void bypass(Function& function, Edge& edge, const Edge& onward) {
+void count_arguments(const Function& function, const Edge& edge, int change, IdVec<Value, u32>& uses) {
+  for (u32 i = 0; i < function.phis(edge.target).size(); ++i)
+    if (uses[function.phis(edge.target)[i]]) uses[function.arguments(edge)[i]] += change;
+}
+
+void bypass(Function& function, Edge& edge, const Edge& onward, IdVec<Value, u32>& uses) {
+  const Edge before = edge;
   const IdRange<Value> phis = function.phis(edge.target);
-  const u32 arguments = function.lists.size();
+  edge = {onward.target, edge.weight, function.lists.size()};
   for (const Value argument : function.arguments(onward)) {
     const u32 phi = argument.index - phis.first;
-    function.lists.push_back(phi < phis.size() ? function.arguments(edge)[phi] : argument);
+    function.lists.push_back(phi < phis.size() ? function.arguments(before)[phi] : argument);
   }
-  edge = {onward.target, edge.weight, arguments};
+  count_arguments(function, edge, 1, uses);
+  count_arguments(function, before, -1, uses);
 }
 
 }  // namespace
 
 void bypass_empty_blocks(Function& function, const FlowGraph& graph, const IncomingEdges& incoming,
-                         const IdVec<Value, u32>& live_uses) {
+                         IdVec<Value, u32>& live_uses) {
   // Later blocks first, so that a chain of empty blocks is passed in one step.
   for (u32 position = graph.order().size(); position-- > 1;) {
     const BlockId block = graph.order()[position];
@@ -57,7 +65,7 @@ void bypass_empty_blocks(Function& function, const FlowGraph& graph, const Incom
     for (const auto& [from, edge] : incoming[block]) {
       const Op branch = function.op(function.terminator(from));
       if (branch == Op::br || branch == Op::cond_br || branch == Op::switch_br)
-        bypass(function, function.edge_pool[edge], onward);
+        bypass(function, function.edge_pool[edge], onward, live_uses);
     }
   }
 }

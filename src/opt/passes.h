@@ -2,8 +2,22 @@
 #pragma once
 
 #include "ir/function.h"
+#include "opt/restriction.h"
 
 namespace lathe::opt {
+
+// Combines instructions, numbers values, decides branches, joins blocks and drops dead code. It leaves each value
+// after its operands. Once the function is legal, a restriction keeps it so.
+void simplify(ir::Function& function, const Restriction* restriction = nullptr);
+// Follows `simplify`.
+void drop_assumptions(ir::Function& function);
+
+// These return whether they changed anything, and leave the tidying up to `simplify`.
+
+// Turns stack slots, or pieces of them, into values.
+bool promote_slots(ir::Function& function);
+
+// The rest prepare for selection.
 
 // Turns a branch on a constant into a jump.
 void decide_branches(ir::Function& function);

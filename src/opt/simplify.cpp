@@ -37,6 +37,8 @@ class Simplifier : public Rewriter<Simplifier> {
     if (graph.has_cycle()) find_side_entries();
   }
 
+  bool is_reducible() const { return is_reducible_; }
+
   void run(Function& function) {
     for (const BlockId block : graph_.order())
       if (enter(block)) copy_block(block);
@@ -62,6 +64,7 @@ class Simplifier : public Rewriter<Simplifier> {
     // built whenever its old dominator is.
     BlockId old_dominator;
     bool is_labelled = false;
+    bool reaches_end = false;
   };
 
   bool retreats(BlockId from, BlockId to) const { return graph_.position(from) >= graph_.position(to); }
@@ -69,10 +72,13 @@ class Simplifier : public Rewriter<Simplifier> {
 
   void find_side_entries() {
     const Dominators old_dominators(graph_);
-    for (const BlockId block : graph_.order())
-      for (const BlockId to : graph_.successors(block))
-        if (retreats(block, to) && !old_dominators.dominates(to, block))
-          blocks_[to].old_dominator = old_dominators.parent(to);
+    for (const BlockId block : graph_.order()) {
+      for (const BlockId to : graph_.successors(block)) {
+        if (!retreats(block, to) || old_dominators.dominates(to, block)) continue;
+        blocks_[to].old_dominator = old_dominators.parent(to);
+        is_reducible_ = false;
+      }
+    }
   }
 
   // Starts the block and settles its phis, unless it is dead.
@@ -82,7 +88,7 @@ class Simplifier : public Rewriter<Simplifier> {
     if (block == old.entry()) {
       start(block, {});
     } else if (state.old_dominator) {
-      if (!blocks_[state.old_dominator].built_in) return false;
+      if (!blocks_[state.old_dominator].reaches_end) return false;
       start(block, blocks_[state.old_dominator].built_in);
     } else if (!first) {
       return false;
@@ -157,6 +163,7 @@ class Simplifier : public Rewriter<Simplifier> {
       }
     }
     build.location = old.locations[old.terminator(block)];
+    blocks_[block].reaches_end = true;
     copy_ending(block);
   }
 
@@ -300,6 +307,7 @@ class Simplifier : public Rewriter<Simplifier> {
   GrowingDominators dominators_;
   Combiner combiner_;
   IdVec<BlockId, BlockState> blocks_;
+  bool is_reducible_ = true;
   Edge jump_;
   LocationId jump_location_;
   Vec<Edge> edges_{old.arena()};
@@ -312,9 +320,10 @@ class Simplifier : public Rewriter<Simplifier> {
 void simplify(Function& function, const Restriction* restriction) {
   const FlowGraph graph(function);
   const IncomingEdges incoming(function, graph);
-  const IdVec<Value, u32> uses = count_live_uses(function, graph, incoming);
-  bypass_empty_blocks(function, graph, incoming, uses);
-  Simplifier(function, graph, incoming, uses, restriction).run(function);
+  IdVec<Value, u32> uses = count_live_uses(function, graph, incoming);
+  Simplifier simplifier(function, graph, incoming, uses, restriction);
+  if (simplifier.is_reducible()) bypass_empty_blocks(function, graph, incoming, uses);
+  simplifier.run(function);
   erase_unused(function);
 }
 

@@ -14,10 +14,9 @@ namespace lathe::opt {
 
 template <typename Pass>
 class SsaRewriter : public ir::Rewriter<Pass> {
+ public:
   using Value = ir::Value;
   using BlockId = ir::BlockId;
-
- public:
   SsaRewriter(const ir::Function& source, const ir::FlowGraph& graph, const ir::Dominators& dominators)
       : ir::Rewriter<Pass>(source, ir::Builder::Mode::verbatim),
         phis(graph, dominators),
@@ -50,7 +49,7 @@ class SsaRewriter : public ir::Rewriter<Pass> {
   }
 
   // Hooks, beside `rewrite`. They follow each phi, and come before each terminator.
-  void after_phi(Value) {}
+  void after_phi([[maybe_unused]] Value phi, [[maybe_unused]] Value copied) {}
   void before_terminator(BlockId) {}
 
  protected:
@@ -69,7 +68,6 @@ class SsaRewriter : public ir::Rewriter<Pass> {
     const Value name = variables_[variable].name;
     overwritten_.push_back({name, std::exchange(this->new_value[name], value)});
   }
-  BlockId current_block() const { return block_; }
 
   PhiPlacement phis;
 
@@ -89,12 +87,12 @@ class SsaRewriter : public ir::Rewriter<Pass> {
   void visit(BlockId block) {
     const ir::Function& source = this->old;
     ir::Builder& builder = this->build;
-    block_ = block;
+
     this->built_for[block] = {this->fresh.order.size(), 1};
     builder.start_block(block);
     for (const Value phi : source.phis(block)) define(phi, builder.phi(source.type(phi)));
     phis.each_phi(block, [&](VariableId variable) { write(variable, builder.phi(variables_[variable].type)); });
-    for (const Value phi : source.phis(block)) pass().after_phi(phi);
+    for (const Value phi : source.phis(block)) pass().after_phi(phi, this->fresh.phis(block)[source[phi].payload()]);
     for (const Value value : source.body(block)) {
       builder.location = source.locations[value];
       if (const Value rewritten = pass().rewrite(value)) this->new_value[value] = rewritten;
@@ -125,7 +123,7 @@ class SsaRewriter : public ir::Rewriter<Pass> {
 
   const ir::FlowGraph& graph_;
   const ir::Dominators& dominators_;
-  BlockId block_;
+
   IdVec<VariableId, Variable> variables_{arena()};
   Vec<Overwritten> overwritten_{arena()};
   Vec<Value> arguments_{arena()};
