@@ -27,6 +27,8 @@ struct Pass {
   void (*run)(Unit& unit);
 };
 
+opt::Traits traits(const Unit& unit) { return unit.target ? unit.target->traits : opt::Traits(); }
+
 void select(Unit& unit) {
   const Options& options = unit.context.options;
   const machine::Options choices{
@@ -60,12 +62,13 @@ constexpr Pass passes[] = {
     {"promote",      3, Stage::portable_ir, [](Unit& u) { opt::promote_slots(u.ir); }},
     {"simplify",     3, Stage::portable_ir, [](Unit& u) { opt::simplify(u.ir); }},
     {"forget",       3, Stage::portable_ir, [](Unit& u) { opt::drop_assumptions(u.ir); }},
-    {"split",        1, Stage::portable_ir, [](Unit& u) { opt::split_branches(u.ir); }},
+    {"split",        1, Stage::portable_ir, [](Unit& u) { opt::split_branches(u.ir, traits(u)); }},
     {"predict",      1, Stage::portable_ir, [](Unit& u) { opt::predict_branches(u.ir); }},
     {"protect",      0, Stage::target_ir,   [](Unit& u) { legalize::protect_stack(u.ir, u.mode()); }},
     {"legalize",     0, Stage::target_ir,   [](Unit& u) { legalize::legalize(u.ir, u.target->legality, u.mode()); }},
     {"strength",     1, Stage::target_ir,   [](Unit& u) { opt::reduce_strength(u.ir, u.target->largest_index_shift); }},
     {"place",        1, Stage::target_ir,   [](Unit& u) { opt::place_code(u.ir); }},
+    {"shape",        1, Stage::target_ir,   [](Unit& u) { opt::shape_loops(u.ir, traits(u)); }},
     {"select",       0, Stage::ssa,         select},
     {"allocate",     0, Stage::allocated,   allocate},
     {"merge",        1, Stage::allocated,   [](Unit& u) { machine::merge_tails(*u.machine); }},

@@ -3,6 +3,7 @@
 
 #include "ir/function.h"
 #include "opt/restriction.h"
+#include "opt/traits.h"
 
 namespace lathe::opt {
 
@@ -21,13 +22,16 @@ bool promote_slots(ir::Function& function);
 
 // Turns a branch on a constant into a jump.
 void decide_branches(ir::Function& function);
-// Gives a block that ends in a tail call its own return, and turns a branch on `a && b` or `a || b` into two.
-void split_branches(ir::Function& function);
+// Gives a block that ends in a tail call its own return, and turns a branch on `a && b` or `a || b` into two where
+// that pays.
+void split_branches(ir::Function& function, const Traits& traits);
 // Weighs the edges of the blocks for which the input gave no weights.
 void predict_branches(ir::Function& function);
 // Regroups the addresses in loops, for a machine that can shift an index left by so much in an addressing mode.
 void reduce_strength(ir::Function& function, u32 largest_index_shift);
 // Moves floating instructions out of loops and into colder blocks, and drops the dead.
 void place_code(ir::Function& function);
+// Lets the machine count loops and step their pointers, as far as it can. It is the last pass.
+void shape_loops(ir::Function& function, const Traits& traits);
 
 }  // namespace lathe::opt

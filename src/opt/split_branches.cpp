@@ -43,8 +43,8 @@ void return_after_tail_call(Function& function, BlockId block) {
 
 class ConditionSplitter {
  public:
-  explicit ConditionSplitter(Function& function)
-      : function_(function), uses_(function.arena()), order_(function.arena()) {}
+  ConditionSplitter(Function& function, const Traits& traits)
+      : function_(function), traits_(traits), uses_(function.arena()), order_(function.arena()) {}
 
   void run() {
     Vec<BlockId> pending(function_.arena());
@@ -87,6 +87,29 @@ class ConditionSplitter {
     return uses_[value] == 1;
   }
 
+  // Whether a test needs more than its comparison, in work that code placement can sink to it.
+  bool has_own_work(Value test) {
+    if (!is_test(test)) return false;
+    for (const Value operand : function_.operands(test)) {
+      const Inst& inst = function_[operand];
+      if (inst.has(OpInfo::floating) && !inst.has(OpInfo::leaf) && has_one_use(operand)) return true;
+    }
+    return false;
+  }
+
+  // Both sides are in instructions. A split saves the logic, and sometimes the second test's work. It costs a branch,
+  // more if that is hard to predict, and a second copy of the moves on the edge that both branches take.
+  bool pays(BlockId block, const Junction& parts) {
+    const bool has_ready_bit = !is_test(parts.first) || !is_test(parts.second);
+    const u32 saving = traits_.condition_logic - has_ready_bit;
+    const Edge& decided = function_.edges(block)[parts.is_and];
+    const Edge& other = function_.edges(block)[!parts.is_and];
+    const bool is_even =
+        decided.weight != 0 && decided.weight / 2 <= other.weight && other.weight / 2 <= decided.weight;
+    const u32 cost = 1 + is_even + !function_.phis(decided.target).empty();
+    return saving > cost || (saving == cost && has_own_work(parts.second));
+  }
+
   // Returns the new block, which tests the second condition.
   BlockId split(BlockId block) {
     const Value branch = function_.terminator(block);
@@ -94,6 +117,7 @@ class ConditionSplitter {
     const Value condition = function_[branch][0];
     const Junction parts = junction(condition);
     if (!parts.first || !(is_test(parts.first) || is_test(parts.second)) || !has_one_use(condition)) return {};
+    if (!pays(block, parts)) return {};
 
     const Value second_branch = function_.insts.add({Op::cond_br, {}, parts.second});
     function_.locations.push_back(LocationId(function_.locations[branch]));
@@ -112,17 +136,18 @@ class ConditionSplitter {
   }
 
   Function& function_;
+  const Traits& traits_;
   IdVec<Value, u32> uses_;  // Counted when first needed.
   Vec<BlockId> order_;
 };
 
 }  // namespace
 
-void split_branches(Function& function) {
+void split_branches(Function& function, const Traits& traits) {
   if (function.order.size() == 1) return;
   for (const BlockId block : function.order)
     if (function.op(function.terminator(block)) == Op::br) return_after_tail_call(function, block);
-  ConditionSplitter(function).run();
+  ConditionSplitter(function, traits).run();
 }
 
 }  // namespace lathe::opt

@@ -24,10 +24,10 @@ constexpr u32 argument_fpr_count = 13;
 constexpr u32 argument_vr_count = 12;
 constexpr u64 max_area_size = 1 << 30;
 
-// Such a value belongs in a vector register, but the legaliser has made integers of it.
+// Such a value belongs in a vector register, but without VSX the legaliser has made integers of it.
 void refuse_quadwords(const Param& param) {
   const Type type = param.original;
-  if (type == ir::types::f128) unsupported("an argument or a result of type ", type, " on PPC64");
+  if (type == ir::types::f128) unsupported("an argument or a result of type ", type, " on PPC64 without VSX");
 }
 
 }  // namespace
@@ -49,14 +49,14 @@ bool ArgumentPlacer::is_array_member(const Param& param) const {
 
 u64 ArgumentPlacer::alignment_of(const Param& param) const {
   if (param.has(Param::by_value)) return std::max<u64>(doubleword, u64{1} << param.align_log2);
-  if (!is_array_member(param)) return param.type.is_vector() ? 16 : doubleword;
+  if (!is_array_member(param)) return is_in_vector_register(param.type) ? 16 : doubleword;
   if (param.part == 0 && param.part_count > 1 && param.original != ir::types::double_double)
     return std::bit_ceil(std::max(param.original.store_size(), doubleword));
   return param.type.is_vector() || param.type.is_float() ? param.type.store_size() : doubleword;
 }
 
 Reg ArgumentPlacer::take_own_register(Type type) {
-  if (type.is_vector()) return vrs_ < argument_vr_count ? v2 + vrs_++ : no_reg;
+  if (is_in_vector_register(type)) return vrs_ < argument_vr_count ? v2 + vrs_++ : no_reg;
   return type.is_float() && fprs_ < argument_fpr_count ? f1 + fprs_++ : no_reg;
 }
 
@@ -81,7 +81,7 @@ Place ArgumentPlacer::place(const Param& param) {
   if (!is_fast_) gprs_ = std::min<u64>(start / doubleword, argument_gpr_count);
   if (place.reg != no_reg && !is_variadic_) return place;
   const u32 doublewords = align_to(size, doubleword) / doubleword;
-  if (is_general || (!is_fast_ && (is_variadic_ || !param.type.is_vector()))) {
+  if (is_general || (!is_fast_ && (is_variadic_ || !is_in_vector_register(param.type)))) {
     place.gpr = r3 + gprs_;
     place.gpr_count = std::min(doublewords, argument_gpr_count - gprs_);
     gprs_ += place.gpr_count;
@@ -96,7 +96,7 @@ Place ArgumentPlacer::place(const Param& param) {
 u32 ArgumentPlacer::area_size() const { return needs_area_ ? std::max(offset_, argument_gpr_bytes) : 0; }
 
 Reg ResultPlacer::place(Type type) {
-  if (type.is_vector()) return vrs_ < 8 ? v2 + vrs_++ : no_reg;
+  if (is_in_vector_register(type)) return vrs_ < 8 ? v2 + vrs_++ : no_reg;
   if (type.is_float()) return fprs_ < 8 ? f1 + fprs_++ : no_reg;
   return gprs_ < 4 ? r3 + gprs_++ : no_reg;
 }
@@ -113,7 +113,7 @@ bool Legality::can_return(const ir::Signature& signature) const {
       part = layout.piece_type(passed);
       count = layout.piece_count(passed);
     }
-    if (lane == ir::types::f128) unsupported("a result of type ", result.type, " on PPC64");
+    if (lane == ir::types::f128 && !has_type(lane)) unsupported("a result of type ", lane, " on PPC64 without VSX");
     while (count-- > 0)
       if (placer.place(part) == no_reg) return false;
   }

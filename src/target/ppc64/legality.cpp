@@ -26,6 +26,10 @@ constexpr legalize::Limits target_limits = {
 Legality::Legality(const Subtarget& subtarget) : legalize::Legality(target_limits), subtarget(subtarget) {
   allow_types(scalars);
   allow({Op::select}, scalars);
+  if (subtarget.has(Feature::vsx)) {
+    allow_types({types::f128});
+    allow({Op::select}, {types::f128});
+  }
   allow_integers();
   allow_floats();
   allow_atomics({ir::RmwOp::xchg, ir::RmwOp::add, ir::RmwOp::sub, ir::RmwOp::bit_and, ir::RmwOp::nand,

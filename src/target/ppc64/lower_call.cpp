@@ -72,6 +72,7 @@ class CallBuilder {
         placer_(s.source.module().types, signature_, s.abi()),
         operands_(s.call_state->operands) {
     operands_.clear();
+    if (s.op(values_.back()) == Op::external_address) symbol_ = library_routine(s, signature_, *symbol_);
   }
 
   void emit_call() {
@@ -121,12 +122,12 @@ class CallBuilder {
 
   void pass_value(Type type, const Place& place, VReg value, const Address& area) {
     if (place.reg != no_reg) operands_.push_back(Operand::use(value, place.reg));
-    if (place.is_in_memory || (type.is_vector() && place.gpr_count))
+    if (place.is_in_memory || (is_in_vector_register(type) && place.gpr_count))
       store_argument(s, type, value, moved(s, area, place.offset));
     if (place.gpr_count == 0) return;
 
     VReg* const general = gprs_ + (place.gpr - r3);
-    if (type.is_vector()) {
+    if (is_in_vector_register(type)) {
       for (u32 i = 0; i < place.gpr_count; ++i)
         general[i] = s.compute(gpr, LD, moved(s, area, place.offset + i * doubleword));
     } else if (type == ir::types::f32) {
@@ -183,12 +184,13 @@ Address moved(Selector& s, const Address& address, i64 distance) {
 }
 
 void load_argument(Selector& s, Type type, VReg result, const Address& from) {
-  if (type.is_vector()) return s.emit(LVX, Operand::define(result), Operand::physical(r0), s.compute(gpr, ADDI, from));
+  if (is_in_vector_register(type))
+    return s.emit(LVX, Operand::define(result), Operand::physical(r0), s.compute(gpr, ADDI, from));
   s.emit(type == ir::types::f32 ? LFS : type.is_float() ? LFD : LD, Operand::define(result), from);
 }
 
 void store_argument(Selector& s, Type type, VReg value, const Address& to) {
-  if (type.is_vector()) return s.emit(STVX, value, Operand::physical(r0), s.compute(gpr, ADDI, to));
+  if (is_in_vector_register(type)) return s.emit(STVX, value, Operand::physical(r0), s.compute(gpr, ADDI, to));
   s.emit(type == ir::types::f32 ? STFS : type.is_float() ? STFD : STD, value, to);
 }
 

@@ -68,7 +68,8 @@ class EntryBuilder {
   Operand receive(const Param& param, const Place& place, VReg result) {
     if (param.has(Param::by_value)) return receive_copy(param, place, result);
     if (own_register(param, place) != no_reg) return Operand::use(result);
-    if (place.gpr_count == 0 || param.type.is_vector()) return receive_from_memory(param.type, place, result);
+    if (place.gpr_count == 0 || is_in_vector_register(param.type))
+      return receive_from_memory(param.type, place, result);
 
     VReg bits = arrived(place.gpr);
     if (param.type == ir::types::i1) {
@@ -87,7 +88,7 @@ class EntryBuilder {
       define_low_bit(s, result, s.compute(gpr, LD, address));
     } else {
       load_argument(s, type, result, address);
-      if (!type.is_vector() && !state_.overwrites_arguments) s.make_last_a_recipe();
+      if (!is_in_vector_register(type) && !state_.overwrites_arguments) s.make_last_a_recipe();
     }
     return address.base;
   }
@@ -129,8 +130,8 @@ void lower_va_arg(Selector& s, Value value) {
   const ir::Type type = s.type(value);
   const Address list = at(s.vreg(s[value][0]));
   VReg next = s.compute(gpr, LD, list);
-  if (type.is_vector()) next = s.compute(gpr, RLDICR, s.compute(gpr, ADDI, next, 15), 0, 59);
-  s.emit(STD, s.compute(gpr, ADDI, next, type.is_vector() ? 16 : doubleword), list);
+  if (is_in_vector_register(type)) next = s.compute(gpr, RLDICR, s.compute(gpr, ADDI, next, 15), 0, 59);
+  s.emit(STD, s.compute(gpr, ADDI, next, is_in_vector_register(type) ? 16 : doubleword), list);
   if (type == ir::types::i1) return define_low_bit(s, s.vreg(value), s.compute(gpr, LD, at(next)));
   load_argument(s, type, s.vreg(value), at(next, type == ir::types::f32 && s.is_big_endian() ? 4 : 0));
 }

@@ -47,6 +47,8 @@ inline constexpr machine::RegSet reserved_registers = machine::RegSet{r0, r1, r2
 inline constexpr machine::RegSet callee_saved_registers =
     machine::RegSet::range(r14, r31) | machine::RegSet::range(f14, f31) | machine::RegSet::range(v20, v31);
 
+constexpr bool is_in_vector_register(ir::Type type) { return type.is_vector() || type == ir::types::f128; }
+
 // The number by which an instruction names a register.
 constexpr u32 hardware_number(machine::Reg reg) { return reg % 32; }
 // VSX numbers the floating-point registers from 0 and the vector registers from 32.

@@ -1,6 +1,7 @@
 // Loads and stores: which of a pointer's arithmetic they absorb, and how they name a symbol (see symbols.h).
 #include <algorithm>
 
+#include "machine/stepped_access.h"
 #include "support/error.h"
 #include "target/ppc64/constants.h"
 #include "target/ppc64/modifier.h"
@@ -16,19 +17,22 @@ using machine::OperandKind;
 struct Forms {
   Opcode displaced;
   Opcode indexed;
-  Opcode updating;
+  Opcode updating;  // `nop` if there is none.
+  Opcode updating_indexed;
   u32 multiple = 1;  // Of the displacement.
 };
 
 Forms load_forms(ir::Type type) {
-  if (type.is_float()) return type.bits() == 32 ? Forms{LFS, LFSX, LFSU} : Forms{LFD, LFDX, LFDU};
-  constexpr Forms by_size[] = {{LBZ, LBZX, LBZU}, {LHZ, LHZX, LHZU}, {LWZ, LWZX, LWZU}, {LD, LDX, LDU, 4}};
+  if (type.is_float()) return type.bits() == 32 ? Forms{LFS, LFSX, LFSU, LFSUX} : Forms{LFD, LFDX, LFDU, LFDUX};
+  constexpr Forms by_size[] = {
+      {LBZ, LBZX, LBZU, LBZUX}, {LHZ, LHZX, LHZU, LHZUX}, {LWZ, LWZX, LWZU, LWZUX}, {LD, LDX, LDU, LDUX, 4}};
   return by_size[floor_log2(type.store_size())];
 }
 
 Forms store_forms(ir::Type type) {
-  if (type.is_float()) return type.bits() == 32 ? Forms{STFS, STFSX, STFSU} : Forms{STFD, STFDX, STFDU};
-  constexpr Forms by_size[] = {{STB, STBX, STBU}, {STH, STHX, STHU}, {STW, STWX, STWU}, {STD, STDX, STDU, 4}};
+  if (type.is_float()) return type.bits() == 32 ? Forms{STFS, STFSX, STFSU, STFSUX} : Forms{STFD, STFDX, STFDU, STFDUX};
+  constexpr Forms by_size[] = {
+      {STB, STBX, STBU, STBUX}, {STH, STHX, STHU, STHUX}, {STW, STWX, STWU, STWUX}, {STD, STDX, STDU, STDUX, 4}};
   return by_size[floor_log2(type.store_size())];
 }
 
@@ -109,24 +113,20 @@ bool has_index(const Selector& s, Value pointer) {
   return is_sum(s[pointer]) && s.is_in_block(pointer) && !s.is_demanded(pointer);
 }
 
-// Whether the access may also compute its pointer, which others need, in the register of one that nothing else does.
-bool claims_update(Selector& s, Forms forms, Value pointer) {
+// The access also computes its pointer. A step that is no displacement goes in a register.
+void access_with_update(Selector& s, Forms forms, Operand value, Value pointer) {
   const ir::Inst& sum = s[pointer];
-  if (!s.is_optimizing() || forms.updating == machine::generic::nop || sum.op() != Op::ptr_add) return false;
-  const auto step = imm(s, sum[1]);
-  if (!step || *step % static_cast<i32>(forms.multiple) != 0 || !s.is_demanded(pointer)) return false;
-  if (s.use_count(sum[0]) != 1 || s[sum[0]].has(ir::OpInfo::leaf)) return false;
-  const ir::Inst& user = s[s.current()];
-  if (user.op() == Op::store) return user[0] != pointer && s.try_claim(pointer);
-  return s.try_claim(pointer, user.op() == Op::load ? Value() : user[0]);
+  const std::optional<i32> number = imm(s, sum[1]);
+  const bool is_displaced =
+      number && *number % static_cast<i32>(forms.multiple) == 0 && forms.updating != machine::generic::nop;
+  const Opcode opcode = is_displaced ? forms.updating : forms.updating_indexed;
+  const Operand step = is_displaced ? Operand::immediate(*number) : s.use(sum[1]);
+  value.is_def() ? s.emit(opcode, value, s.define(pointer), sum[0], step)
+                 : s.emit(opcode, s.define(pointer), value, sum[0], step);
 }
 
 void access(Selector& s, Forms forms, Operand value, Value pointer) {
-  if (claims_update(s, forms, pointer)) {
-    const Address place{s.use(s[pointer][0]), Operand::immediate(*imm(s, s[pointer][1]))};
-    return value.is_def() ? s.emit(forms.updating, value, s.define(pointer), place)
-                          : s.emit(forms.updating, s.define(pointer), value, place);
-  }
+  if (claim_pointer_step(s, pointer)) return access_with_update(s, forms, value, pointer);
   const Displaced place = strip_offsets(s, pointer, 0);
   const ir::Inst& base = s[place.base];
   if (place.offset == 0 && has_index(s, place.base) && s.op(base[1]) != Op::constant)
@@ -197,7 +197,7 @@ void emit_store(Selector& s, ir::Type type, VReg value, Address to) {
 void load(Selector& s, ir::Type type, Value pointer) { access(s, load_forms(type), s.define(s.current()), pointer); }
 
 void load_signed(Selector& s, ir::Type type, Value pointer) {
-  access(s, type.bits() == 16 ? Forms{LHA, LHAX, LHAU} : Forms{LWA, LWAX, machine::generic::nop, 4},
+  access(s, type.bits() == 16 ? Forms{LHA, LHAX, LHAU, LHAUX} : Forms{LWA, LWAX, machine::generic::nop, LWAUX, 4},
          s.define(s.current()), pointer);
 }
 

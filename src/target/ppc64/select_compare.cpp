@@ -236,7 +236,9 @@ void select_by_branch(Selector& s, Value select) {
 }
 
 void select_conditional_branch(Selector& s, Value branch) {
-  branch_if(s, s[branch][0], s.successor(0), s.successor(1));
+  if (s.op(s[branch][0]) != Op::loop_again) return branch_if(s, s[branch][0], s.successor(0), s.successor(1));
+  s.emit(BDNZ, Operand::block(s.successor(0)));
+  s.jump(s.successor(1));
 }
 
 void jump_if_equal(Selector& s, VReg a, VReg b, ir::BlockId target) {

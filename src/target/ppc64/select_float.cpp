@@ -56,7 +56,7 @@ VReg materialize_float(Selector& s, Value leaf) {
   }
   u8 bytes[8];
   for (u32 i = 0; i < size; ++i) bytes[s.is_big_endian() ? size - 1 - i : i] = bits >> 8 * i;
-  return s.compute(fpr, size == 4 ? LFS : LFD, pool_address(s, {bytes, size}, size));
+  return s.hoistable(s.compute(fpr, size == 4 ? LFS : LFD, pool_address(s, {bytes, size}, size)));
 }
 
 VReg float_to_bits(Selector& s, ir::Type type, VReg number) {

@@ -1,4 +1,5 @@
 // The parts of the PPC64 selector that fit nowhere else.
+#include "machine/hoist_constants.h"
 #include "machine/repeated_compares.h"
 #include "support/error.h"
 #include "target/ppc64/select_scalar.h"
@@ -25,6 +26,7 @@ void select_freeze(Selector& s, Value value) {
 void select_scalar(Selector& s, Value value, ir::Type first) {
   const ir::Inst& inst = s[value];
   const ir::Type result = inst.type();
+  if (result == ir::types::f128 || first == ir::types::f128) return select_vector(s, value);
   const bool is_selected = result == ir::types::i1                 ? select_condition(s, value)
                            : result.is_float() || first.is_float() ? select_float(s, value)
                                                                    : select_integer(s, value);
@@ -35,7 +37,7 @@ Selector::Selector(machine::Function& function, const Subtarget& subtarget)
     : Dispatcher(function), subtarget(subtarget), phi_extensions(function.arena()) {}
 
 machine::RegClass Selector::class_of(ir::Type type) const {
-  if (type.is_vector()) return vr;
+  if (is_in_vector_register(type)) return vr;
   return type.is_float() ? fpr : type == ir::types::i1 ? crbit : gpr;
 }
 
@@ -61,7 +63,7 @@ void Selector::jump_if_label(VReg address, u32 label, ir::BlockId target) {
 
 VReg materialize_scalar(Selector& s, Value leaf) {
   const ir::Inst& inst = s[leaf];
-  if (inst.op() == Op::wide_constant) unsupported("a constant of type ", inst.type(), " for PPC64");
+  if (inst.op() == Op::wide_constant) return materialize_quad(s, leaf);
   if (inst.type() == ir::types::i1) return s.recipe(crbit, inst.op() == Op::constant && inst.bits() ? CRSET : CRCLR);
   return inst.type().is_float() ? materialize_float(s, leaf) : constant(s, inst.signed_bits());
 }
@@ -73,11 +75,15 @@ void select_machine_operation(Selector& s, Value value) {
 }
 
 void select_instructions(machine::Function& function, const Subtarget& subtarget) {
+  const bool is_elf = subtarget.abi == Abi::elf_v1 || subtarget.abi == Abi::elf_v2;
+  if (is_elf && function.options.code_model == emit::CodeModel::large)
+    unsupported("the large code model on PPC64 Linux");
   Selector s(function, subtarget);
   s.select_function();
   if (!s.is_optimizing()) return;
   drop_repeated_compares(function);
   use_record_forms(function);
+  hoist_constants(function, s.constants);
 }
 
 }  // namespace lathe::ppc64

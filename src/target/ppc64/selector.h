@@ -58,9 +58,12 @@ class Selector final : public machine::Dispatcher<Selector> {
   void jump_if(Condition condition, ir::BlockId target);
   // 16 aligned bytes, through which one IR instruction's code may move a value between register files.
   Operand scratch_slot();
+  // Notes that one instruction has computed a constant from recipes, so that it can move out of loops.
+  VReg hoistable(VReg constant) { return constants.push_back(constant), constant; }
 
   const Subtarget subtarget;
   CallState* call_state = nullptr;
+  Vec<VReg> constants{function.arena()};
   IdVec<Value, u8> phi_extensions;  // What is known of each phi's upper bits. Worked out when first asked.
   // The recipes made lately for globals, so that neighbouring accesses share a register.
   struct KnownSymbol {
@@ -112,6 +115,12 @@ void define_low_bit(Selector& s, VReg result, VReg number);
 
 VReg float_to_bits(Selector& s, ir::Type type, VReg number);
 VReg bits_to_float(Selector& s, ir::Type type, VReg bits);
+
+// fp128: select_quad.cpp.
+
+// The symbol by which libgcc knows a routine that the legaliser named.
+Operand library_routine(const Selector& s, const ir::Signature& signature, Operand routine);
+VReg materialize_quad(Selector& s, Value leaf);
 
 // Comparisons: select_compare.cpp.
 

@@ -21,7 +21,7 @@ VReg small_splat(Selector& s, i32 number) { return s.recipe(vr, VSPLTISW, number
 // Shifts look at only the low bits of each amount, so -1 stands for 31.
 VReg sign_bits(Selector& s) {
   const VReg ones = small_splat(s, -1);
-  return s.compute(vr, VSLW, ones, ones);
+  return s.hoistable(s.compute(vr, VSLW, ones, ones));
 }
 
 // lvx and stvx ignore an address's low four bits. lxvd2x and stxvd2x take any, but keep the double words in big-endian
@@ -75,7 +75,7 @@ VReg uniform_amount(Selector& s, Value amount, u32 lane_bits) {
   const i32 count = static_cast<i32>(sign_extend(s[amount].bits(), floor_log2(lane_bits)));
   if (fits_signed(count, 5)) return s.recipe(vr, VSPLTISB, count);
   const VReg rest = s.recipe(vr, VSPLTISB, count < 0 ? count + 16 : count - 16);
-  return s.compute(vr, count < 0 ? VADDUBM : VSUBUBM, rest, s.recipe(vr, VSPLTISB, -16));
+  return s.hoistable(s.compute(vr, count < 0 ? VADDUBM : VSUBUBM, rest, s.recipe(vr, VSPLTISB, -16)));
 }
 
 // The product of the low halves, and above it the sum of the two mixed products.
@@ -148,7 +148,8 @@ VReg vector_constant(Selector& s, const VectorBytes& bytes) {
   }
   VectorBytes in_memory = bytes;
   if (!s.is_big_endian()) std::reverse(in_memory.begin(), in_memory.end());
-  return s.compute(vr, LVX, Operand::physical(r0), pool_register(s, {in_memory.data(), vector_size}, vector_size));
+  const VReg entry = pool_register(s, {in_memory.data(), vector_size}, vector_size);
+  return s.hoistable(s.compute(vr, LVX, Operand::physical(r0), entry));
 }
 
 // An undefined lane repeats the first that is defined, so a splat stays one.
