@@ -36,6 +36,13 @@ bool has_required_tail_call(const ir::Function& function) {
   return false;
 }
 
+void define_exception(Selector& s, Value pad, Reg first) {
+  Operand defined[2];
+  const u32 count = s.type(pad) == ir::types::results ? 2 : !s.type(pad).is_void();
+  for (u32 i = 0; i < count; ++i) defined[i] = s.define(result_of(s, pad, i), first + i);
+  s.emit_list(generic::entry, {defined, count});
+}
+
 ir::TlsModel tls_model(const Selector& s, ir::GlobalId variable, bool binds_locally) {
   using enum ir::TlsModel;
   const ir::Module& module = s.source.module();

@@ -8,8 +8,9 @@
 #include <optional>
 
 #include "machine/dispatcher.h"
-#include "target/arm/encoding.h"
+
 #include "target/arm/opcodes.h"
+#include "target/arm/operands.h"
 #include "target/arm/registers.h"
 #include "target/arm/subtarget.h"
 

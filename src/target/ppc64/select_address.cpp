@@ -1,6 +1,7 @@
 // Loads and stores: which of a pointer's arithmetic they absorb, and how they name a symbol (see symbols.h).
 #include <algorithm>
 
+#include "machine/calls.h"
 #include "machine/stepped_access.h"
 #include "support/error.h"
 #include "target/ppc64/constants.h"
@@ -13,6 +14,7 @@ namespace {
 using ir::Op;
 using machine::Opcode;
 using machine::OperandKind;
+using machine::symbol_of;
 
 struct Forms {
   Opcode displaced;
@@ -34,13 +36,6 @@ Forms store_forms(ir::Type type) {
   constexpr Forms by_size[] = {
       {STB, STBX, STBU, STBUX}, {STH, STHX, STHU, STHUX}, {STW, STWX, STWU, STWUX}, {STD, STDX, STDU, STDUX, 4}};
   return by_size[floor_log2(type.store_size())];
-}
-
-Operand symbol_of(const ir::Inst& leaf) {
-  const OperandKind kind = leaf.op() == Op::global_address     ? OperandKind::global
-                           : leaf.op() == Op::external_address ? OperandKind::external
-                                                               : OperandKind::label;
-  return Operand::of(kind, leaf.payload());
 }
 
 // A register with a symbol's address or, if it has a modifier, with the upper half of that.

@@ -8,11 +8,6 @@ namespace {
 
 using ir::Op;
 
-u8 promised_extension(const ir::Param& param) {
-  if (!param.original.is_void()) return 0;
-  return param.has(ir::Param::zero_extend) ? with_zeros : param.has(ir::Param::sign_extend) ? with_sign : 0;
-}
-
 u8 extension(const Selector& s, Value value, u32 depth);
 
 u8 extension_by_operation(const Selector& s, Value value, u32 depth) {
@@ -25,9 +20,9 @@ u8 extension_by_operation(const Selector& s, Value value, u32 depth) {
   };
   switch (inst.op()) {
     case Op::constant: return with_sign;
-    case Op::argument: return promised_extension(s.source.signature.params[inst.payload()]);
+    case Op::argument: return machine::promised_extension(s.source.signature.params[inst.payload()]);
     case Op::call:
-    case Op::invoke: return promised_extension(s.source.call(inst).signature.results[0]);
+    case Op::invoke: return machine::promised_extension(s.source.call(inst).signature.results[0]);
     case Op::load: return inst.access().ordering == ir::Ordering::not_atomic ? with_zeros : 0;
     case Op::zext:
     case Op::ctpop:
@@ -62,59 +57,11 @@ u8 extension(const Selector& s, Value value, u32 depth) {
   return known == 0 || known == with_both || possible_bits(s, value, 1) >> (bits - 1) ? known : u8{with_both};
 }
 
-// Assumes that every phi is extended both ways, and strikes out what an argument contradicts. A function whose phis
-// do not settle in a few rounds is not worth more.
-void find_phi_extensions(Selector& s) {
-  constexpr u32 max_rounds = 6;
-  const ir::Function& source = s.source;
-  s.phi_extensions.resize(source.insts.size(), with_both);
-  for (u32 round = 0; round < max_rounds; ++round) {
-    bool changed = false;
-    for (const ir::BlockId block : source.order) {
-      for (const ir::Edge& edge : source.edges(block)) {
-        const Span<const Value> arguments = source.arguments(edge);
-        for (u32 i = 0; i < arguments.size(); ++i) {
-          const Value phi = source.phis(edge.target)[i];
-          u8& known = s.phi_extensions[phi];
-          if (known == 0 || !s.type(phi).is_integer() || s.type(phi) == ir::types::i1) continue;
-          const u8 kept = known & extension(s, arguments[i], 2);
-          changed |= kept != known;
-          known = kept;
-        }
-      }
-    }
-    if (!changed) return;
-  }
-  s.phi_extensions.assign(source.insts.size(), 0);
-}
-
 }  // namespace
 
-u64 possible_bits(const Selector& s, Value value, u32 depth) {
-  const ir::Inst& inst = s[value];
-  const u64 all = low_mask(inst.type().bits());
-  if (inst.op() == Op::constant) return inst.bits();
-  auto of = [&](u32 index) {
-    return depth > 0 ? possible_bits(s, inst[index], depth - 1) : low_mask(s.type(inst[index]).bits());
-  };
-  auto has_count = [&] { return s.op(inst[1]) == Op::constant && s[inst[1]].bits() < inst.type().bits(); };
-  switch (inst.op()) {
-    case Op::zext:
-    case Op::trunc: return of(0) & all;
-    case Op::bit_and: return of(0) & of(1);
-    case Op::bit_or:
-    case Op::bit_xor: return of(0) | of(1);
-    case Op::shl: return has_count() ? of(0) << s[inst[1]].bits() & all : all;
-    case Op::lshr: return has_count() ? of(0) >> s[inst[1]].bits() : all;
-    case Op::ctpop:
-    case Op::ctlz:
-    case Op::cttz: return 127;
-    default: return all;
-  }
-}
-
 u8 known_extension(Selector& s, Value value) {
-  if (s.op(value) == Op::phi && s.is_optimizing() && s.phi_extensions.empty()) find_phi_extensions(s);
+  if (s.op(value) == Op::phi && s.is_optimizing() && s.phi_extensions.empty())
+    machine::find_phi_extensions(s.source, s.phi_extensions, [&](Value argument) { return extension(s, argument, 2); });
   return extension(s, value, 2);
 }
 

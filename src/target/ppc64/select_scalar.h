@@ -1,6 +1,7 @@
 // What the parts of PPC64's scalar selector share among themselves.
 #pragma once
 
+#include "machine/extensions.h"
 #include "target/ppc64/selector.h"
 
 namespace lathe::ppc64 {
@@ -18,11 +19,8 @@ void store(Selector& s, ir::Type type, VReg value, Value pointer);
 
 // select_operand.cpp
 
-// What the bits above a narrow integer are known to be.
-enum Extension : u8 { with_zeros = 1, with_sign = 2, with_both = 3 };
+using enum machine::Extension;
 u8 known_extension(Selector& s, Value value);
-// The bits of an integer that may be ones.
-u64 possible_bits(const Selector& s, Value value, u32 depth = 3);
 
 // select_rotate.cpp
 

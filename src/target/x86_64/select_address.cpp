@@ -3,6 +3,7 @@
 // Matching fills in a Sum without asking for any register, so it can try a form and back out. The forms for symbols
 // follow the System V AMD64 psABI, "Architectural Constraints" and "Data Objects".
 #include "emit/placement.h"
+#include "machine/calls.h"
 #include "support/error.h"
 #include "target/x86_64/select_scalar.h"
 
@@ -12,6 +13,7 @@ namespace {
 using emit::CodeModel;
 using ir::Op;
 using machine::OperandKind;
+using machine::symbol_of;
 
 // The psABI keeps symbols this far from the end of their range, so that a smaller offset cannot overflow.
 constexpr i64 max_symbol_offset = 1 << 24;
@@ -33,13 +35,6 @@ bool is_direct(const Selector& s, Operand symbol, i64 offset) {
 Operand with_modifier(Operand symbol, Modifier modifier) {
   symbol.detail = modifier;
   return symbol;
-}
-
-Operand symbol_of(const ir::Inst& leaf) {
-  const OperandKind kind = leaf.op() == Op::global_address     ? OperandKind::global
-                           : leaf.op() == Op::external_address ? OperandKind::external
-                                                               : OperandKind::label;
-  return Operand::of(kind, leaf.payload());
 }
 
 // The address of a symbol that is far, or that another module may define.
