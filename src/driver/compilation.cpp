@@ -27,6 +27,9 @@ emit::CodeModel code_model(const Options& options, const read::Reader& reader) {
 
 void Compilation::compile(std::string_view input, emit::Output& output) {
   open(input);
+  if (options_.file_type != FileType::ir) check_target();
+  if (options_.level >= 3 || opt::Program::needs_inlining(module_))
+    optimizer_.emplace(module_, options_, *reader_, log_).optimize();
   list_functions();
   if (options_.file_type == FileType::ir) {
     write_ir(output);
@@ -34,6 +37,7 @@ void Compilation::compile(std::string_view input, emit::Output& output) {
     choose_targets();
     options_.file_type == FileType::object ? write_object(output) : write_code(true, output);
   }
+  if (optimizer_) optimizer_->add_reports_to(report_);
   if (options_.statistics) log_.write(report_.describe_statistics());
   if (options_.time_passes) log_.write(report_.describe_times(pass_names()));
 }
@@ -63,13 +67,13 @@ void Compilation::list_functions() {
     const bool is_wanted = options_.file_type == FileType::ir ? global.is_defined : global.is_emitted();
     if (global.kind != ir::GlobalKind::function || !is_wanted) continue;
     functions_.push_back(id);
-    sizes_.push_back(reader_->body_size(id));
+    sizes_.push_back(optimizer_ ? optimizer_->body_size(id) : reader_->body_size(id));
   }
   targets_.resize(functions_.size());
   fragments_.resize(functions_.size());
 }
 
-void Compilation::choose_targets() {
+void Compilation::check_target() {
   architecture_ = &architecture_for(module_.triple);
   const std::string_view triple = options_.triple.empty() ? module_.triple : options_.triple;
   check_runtime(triple, module_);
@@ -78,9 +82,11 @@ void Compilation::choose_targets() {
   if (module_.pointer_type.store_size() != architecture_->machine.pointer_size ||
       layout.is_big_endian() != architecture_->machine.is_big_endian)
     fail("the data layout '", layout.description(), "' does not suit ", architecture_->name);
-
   target_cache_ = architecture_->make_targets();
   target_cache_->start_module(triple.empty() ? options_.architecture : triple, options_.cpu, options_.features);
+}
+
+void Compilation::choose_targets() {
   std::unordered_map<const ir::FunctionAttributes*, const machine::Target*> chosen;
   for (u32 job = 0; job < functions_.size(); ++job) {
     const ir::FunctionAttributes* own = module_[functions_[job]].attributes;
@@ -97,7 +103,12 @@ void Compilation::choose_targets() {
 void Compilation::run(u32 job, u32 number) {
   Worker& worker = workers_[number];
   worker.scratch.reset();
-  const Context context{options_, *reader_, format_ ? &*format_ : nullptr, log_};
+  const Context context{options_,
+                        *reader_,
+                        format_ ? &*format_ : nullptr,
+                        log_,
+                        optimizer_ ? &optimizer_->program() : nullptr,
+                        optimizer_ ? Visit::lowering : Visit::only};
   try {
     Unit unit{context, targets_[job], worker.output, fragments_[job], {module_, functions_[job], worker.scratch}};
     run_pipeline(unit, worker.report);

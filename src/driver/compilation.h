@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 
+#include "driver/optimizer.h"
 #include "driver/pipeline.h"
 #include "driver/threads.h"
 #include "emit/object.h"
@@ -33,6 +34,7 @@ class Compilation : private Jobs, private read::LayoutSource {
 
   const machine::Architecture& architecture_for(std::string_view triple) const;
   void open(std::string_view input);
+  void check_target();
   void list_functions();
   void choose_targets();
   void compile_functions();
@@ -45,6 +47,7 @@ class Compilation : private Jobs, private read::LayoutSource {
   Report report_;
   ir::Module module_;
   std::unique_ptr<read::Reader> reader_;
+  std::optional<Optimizer> optimizer_;
   const machine::Architecture* architecture_ = nullptr;
   std::unique_ptr<machine::TargetCache> target_cache_;
   std::optional<emit::Format> format_;

@@ -1,6 +1,7 @@
 #include "driver/pipeline.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "ir/printer.h"
 #include "ir/verifier.h"
@@ -10,6 +11,8 @@
 #include "machine/layout.h"
 #include "machine/merge_tails.h"
 #include "machine/verify.h"
+#include "opt/module/passes.h"
+#include "opt/module/program.h"
 #include "opt/passes.h"
 #include "regalloc/regalloc.h"
 #include "support/error.h"
@@ -17,8 +20,9 @@
 namespace lathe::driver {
 namespace {
 
-// What a pass leaves behind, which says how to print and verify it.
-enum class Stage : u8 { portable_ir, target_ir, ssa, allocated, laid_out, lowered, written };
+// What a pass leaves behind, which says how to print and verify it. The first four are all portable IR. Where the
+// whole module is optimised, the `calls` and `tidy_ir` stages take turns for as long as the former changes anything.
+enum class Stage : u8 { source_ir, calls, tidy_ir, portable_ir, target_ir, ssa, allocated, laid_out, lowered, written };
 
 struct Pass {
   std::string_view name;
@@ -28,6 +32,19 @@ struct Pass {
 };
 
 opt::Traits traits(const Unit& unit) { return unit.target ? unit.target->traits : opt::Traits(); }
+constexpr u32 inlining_rounds = 3;
+
+// Even an `optnone` function may have had a question inlined into it.
+void resolve(Unit& unit) {
+  const bool is_last_chance = unit.context.visit == Visit::answering;
+  if (unit.level < 3 && !is_last_chance) return;
+  unit.is_untidy |= opt::resolve_calls(unit.ir, *unit.context.program, is_last_chance);
+}
+
+void inline_calls(Unit& unit) {
+  if (unit.context.visit != Visit::inlining || unit.round >= inlining_rounds) return;
+  unit.is_untidy |= opt::inline_calls(unit.ir, *unit.context.program, {unit.round, unit.level < 3});
+}
 
 void select(Unit& unit) {
   const Options& options = unit.context.options;
@@ -57,11 +74,15 @@ void write(Unit& unit) {
 // clang-format off
 constexpr Pass passes[] = {
     // name         -O  leaves
-    {"read",         0, Stage::portable_ir, [](Unit& u) { u.context.reader.read_body(u.ir, u.level); }},
-    {"decide",       0, Stage::portable_ir, [](Unit& u) { opt::decide_branches(u.ir); }},
-    {"promote",      3, Stage::portable_ir, [](Unit& u) { opt::promote_slots(u.ir); }},
-    {"simplify",     3, Stage::portable_ir, [](Unit& u) { opt::simplify(u.ir); }},
+    {"read",         0, Stage::source_ir,   [](Unit& u) { u.context.reader.read_body(u.ir, u.level); }},
+    {"resolve",      0, Stage::calls,       resolve},
+    {"inline",       0, Stage::calls,       inline_calls},
+    {"decide",       0, Stage::tidy_ir,     [](Unit& u) { opt::decide_branches(u.ir); }},
+    {"promote",      3, Stage::tidy_ir,     [](Unit& u) { opt::promote_slots(u.ir); }},
+    {"simplify",     3, Stage::tidy_ir,     [](Unit& u) { opt::simplify(u.ir); }},
+    {"recur",        3, Stage::tidy_ir,     [](Unit& u) { opt::loop_tail_recursion(u.ir); }},
     {"forget",       3, Stage::portable_ir, [](Unit& u) { opt::drop_assumptions(u.ir); }},
+    {"tail",         3, Stage::portable_ir, [](Unit& u) { opt::mark_tail_calls(u.ir); }},
     {"split",        1, Stage::portable_ir, [](Unit& u) { opt::split_branches(u.ir, traits(u)); }},
     {"predict",      1, Stage::portable_ir, [](Unit& u) { opt::predict_branches(u.ir); }},
     {"protect",      0, Stage::target_ir,   [](Unit& u) { legalize::protect_stack(u.ir, u.mode()); }},
@@ -95,13 +116,12 @@ void print(const Unit& unit, const Pass& pass) {
 void verify(const Unit& unit, const Pass& pass) {
   try {
     switch (pass.leaves) {
-      case Stage::portable_ir:
-      case Stage::target_ir: return ir::verify(unit.ir);
       case Stage::ssa: return machine::verify(*unit.machine, machine::Form::ssa);
       case Stage::allocated: return machine::verify(*unit.machine, machine::Form::allocated);
       case Stage::laid_out: return machine::verify(*unit.machine, machine::Form::laid_out);
       case Stage::lowered: return machine::verify(*unit.machine, machine::Form::lowered);
       case Stage::written: return;
+      default: return ir::verify(unit.ir);
     }
   } catch (Error& error) {
     error.message.insert(std::min(error.message.find('\n'), error.message.size()), concat(" (after ", pass.name, ')'));
@@ -126,13 +146,11 @@ void count(const Unit& unit, const Pass& pass, Statistics& statistics) {
   }
 }
 
-}  // namespace
-
-void run_pipeline(Unit& unit, Report& report) {
+void run_stages(Unit& unit, Stage first, Stage last, Report& report) {
   const Options& options = unit.context.options;
   for (const Pass& pass : passes) {
-    if (!unit.target && pass.leaves != Stage::portable_ir) break;
-    if (unit.level < pass.lowest_level) continue;
+    if (pass.leaves > last) break;
+    if (pass.leaves < first || unit.level < pass.lowest_level) continue;
     {
       const Timer timer(options.time_passes, report.pass_seconds[&pass - passes]);
       pass.run(unit);
@@ -141,6 +159,31 @@ void run_pipeline(Unit& unit, Report& report) {
     if (options.statistics) count(unit, pass, report.statistics);
     if (options.verify) verify(unit, pass);
   }
+}
+
+// One round more than those that inline lets the last of the new calls learn about their callees.
+void optimize_calls(Unit& unit, Report& report) {
+  for (; unit.round <= inlining_rounds; ++unit.round) {
+    run_stages(unit, Stage::calls, Stage::calls, report);
+    if (!std::exchange(unit.is_untidy, false)) return;
+    run_stages(unit, Stage::tidy_ir, Stage::tidy_ir, report);
+  }
+}
+
+}  // namespace
+
+void run_pipeline(Unit& unit, Report& report) {
+  const Visit visit = unit.context.visit;
+  const Stage last = unit.target ? Stage::written : Stage::portable_ir;
+  if (visit == Visit::only || visit == Visit::reading) {
+    run_stages(unit, Stage::source_ir, Stage::source_ir, report);
+    unit.is_untidy = true;
+  } else {
+    unit.is_untidy = unit.context.program->resume(unit.ir);
+  }
+  if (visit == Visit::only) return run_stages(unit, Stage::tidy_ir, last, report);
+  if (visit == Visit::lowering) return run_stages(unit, Stage::portable_ir, last, report);
+  optimize_calls(unit, report);
 }
 
 std::vector<std::string_view> pass_names() {

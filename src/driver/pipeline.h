@@ -10,7 +10,14 @@
 #include "machine/write.h"
 #include "read/reader.h"
 
+namespace lathe::opt {
+class Program;
+}
+
 namespace lathe::driver {
+
+// A function goes through in one visit, unless passes that cross functions make it wait for others.
+enum class Visit : u8 { only, reading, inlining, answering, lowering };
 
 // What all functions share, and none changes.
 struct Context {
@@ -18,6 +25,8 @@ struct Context {
   const read::Reader& reader;
   const emit::Format* format;  // Null if the output is IR.
   emit::Output& log;
+  const opt::Program* program;  // Null if the visit is the only one.
+  Visit visit = Visit::only;
 };
 
 // One function on its way through.
@@ -29,11 +38,13 @@ struct Unit {
   ir::Function ir;
   u32 level = ir.attributes().has(ir::attribute::optimize_none) ? 0 : context.options.level;
   std::optional<machine::Function> machine;
+  u32 round = 0;           // Of inlining.
+  bool is_untidy = false;  // Something has changed that the tidying passes may take further.
 
   ir::Builder::Mode mode() const { return level == 0 ? ir::Builder::Mode::verbatim : ir::Builder::Mode::optimize; }
 };
 
-// If the output is IR, stops before legalisation and leaves the result in `unit.ir`.
+// Leaves the result in `unit.ir` if another visit is to come, or if the output is IR.
 void run_pipeline(Unit& unit, Report& report);
 
 std::vector<std::string_view> pass_names();

@@ -33,12 +33,13 @@ double Timer::now() {
 
 void Report::add(const Report& other) {
   for (u32 i = 0; i < most_passes; ++i) pass_seconds[i] += other.pass_seconds[i];
+  keep_seconds += other.keep_seconds;
   for (const auto& [counter, name] : counters) statistics.*counter += other.statistics.*counter;
 }
 
 std::string Report::describe_times(Span<const std::string_view> pass_names) const {
-  const double total =
-      std::accumulate(pass_seconds, std::end(pass_seconds), open_seconds + join_seconds + output_seconds);
+  const double total = std::accumulate(pass_seconds, std::end(pass_seconds),
+                                       open_seconds + keep_seconds + join_seconds + output_seconds);
   std::string text = "    CPU ms   share  pass\n";
   const auto add_line = [&](double seconds, std::string_view name) {
     char figures[64];
@@ -47,6 +48,7 @@ std::string Report::describe_times(Span<const std::string_view> pass_names) cons
   };
   add_line(open_seconds, "open the module");
   for (size_t i = 0; i < pass_names.size(); ++i) add_line(pass_seconds[i], pass_names[i]);
+  add_line(keep_seconds, "keep the bodies");
   add_line(join_seconds, "join the functions");
   add_line(output_seconds, "write the file");
   add_line(total, "total");

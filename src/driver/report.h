@@ -31,6 +31,7 @@ struct Report {
 
   double open_seconds = 0;
   double pass_seconds[most_passes] = {};
+  double keep_seconds = 0;
   double join_seconds = 0;
   double output_seconds = 0;
   Statistics statistics;

@@ -1,0 +1,40 @@
+// How much code a function's body would add at one of its calls.
+#pragma once
+
+#include "ir/builder.h"
+
+namespace lathe::opt {
+
+inline constexpr u32 instruction_cost = 5;  // Of an ordinary one. Those that tend to merge with others cost less.
+
+u32 cost_of(const ir::Function& function, const ir::Inst& inst);
+
+// Walks callees as if they had been inlined: what the arguments make constant or unreachable is free, and so is an
+// access to one of the caller's stack slots, which is likely to become a register.
+class CostEstimator {
+ public:
+  explicit CostEstimator(const ir::Function& caller);
+
+  // Whether `callee`, which is compact, would cost at most `budget` with these arguments of the caller's.
+  bool fits(const ir::Function& callee, Span<const ir::Value> arguments, u32 budget);
+
+ private:
+  ir::Value known_argument(ir::Value argument);
+  ir::Value known(ir::Value value);
+  bool is_slot(ir::Value value) const { return known_[value] == slot_; }
+  u32 visit(ir::Value value);
+  ir::Value evaluate(ir::Inst inst);
+  u32 visit_terminator(ir::BlockId block);
+  void follow(const ir::Edge& edge);
+
+  const ir::Function& caller_;
+  const ir::Function* callee_ = nullptr;
+  ir::Function constants_;  // Holds the values that are known.
+  ir::Builder build_;
+  ir::Value slot_;  // Stands for any address in a slot.
+  IdVec<ir::Value, ir::Value> known_;
+  IdVec<ir::BlockId, bool> is_reached_;
+  IdVec<ir::BlockId, bool> starts_cycle_;
+};
+
+}  // namespace lathe::opt
