@@ -105,6 +105,7 @@ struct Form {
   constexpr Form& named(const char* name) { return mnemonic = name, bare(); }
 
   constexpr Span<const Place> places() const { return {place_list, place_count}; }
+  constexpr bool is_conditional() const { return fixed_bits >> 28 == 0; }  // Of a form for A32.
   constexpr u32 size() const { return sets == in_t16 ? 2 : 4; }
 
   u32 bits = 0;
@@ -132,12 +133,16 @@ struct Form {
 };
 
 struct Encoding {
-  constexpr Encoding& with(Span<const Form> list) { return forms = list, *this; }
+  constexpr Encoding& with(Span<const Form> list) {
+    for (const Form& form : list) has_flag_setter |= form.flag_setter != 0;
+    return forms = list, *this;
+  }
   constexpr Encoding& like(machine::Opcode row) { return original = row, *this; }
   constexpr Encoding& composite() { return *this; }
 
   Span<const Form> forms;  // The narrow ones first.
   machine::Opcode original = 0;
+  bool has_flag_setter = false;  // In any of its forms.
 };
 
 extern const Encoding encodings[opcode_count];
@@ -151,6 +156,9 @@ inline machine::Opcode original_of(machine::Opcode opcode) {
   return encodings[opcode].original ? encodings[opcode].original : opcode;
 }
 
+// How far ahead of an instruction the pc reads.
+constexpr i32 pc_bias(bool is_thumb) { return is_thumb ? 4 : 8; }
+
 struct Encoded {
   explicit operator bool() const { return form; }
 
@@ -158,7 +166,7 @@ struct Encoded {
   u32 word = 0;
 };
 
-// The bits of an instruction in one form, if its operands fit. Symbols are taken as zero.
+// The bits of an instruction in one form, if its operands fit. No symbol does.
 Encoded encode_as(const Form& form, Span<const machine::Operand> operands, bool is_thumb);
 // In the first form that fits and is no smaller than `least_size`. A predicated Thumb instruction is in an IT block.
 Encoded try_to_encode(machine::Opcode opcode, Span<const machine::Operand> operands, bool is_thumb, u32 least_size = 2);

@@ -1,10 +1,7 @@
 // The parts of the architecture that a function may use, beyond the integer instructions of every ARMv7 processor.
 #pragma once
 
-#include <initializer_list>
-#include <string_view>
-
-#include "support/basics.h"
+#include "machine/features.h"
 
 namespace lathe::arm {
 
@@ -36,25 +33,14 @@ enum class Feature : u8 {
   soft_float,
 };
 
-class Features {
+class Features : public machine::FeatureSet<Feature> {
  public:
-  constexpr Features() = default;
-  constexpr Features(std::initializer_list<Feature> features) {
-    for (const Feature feature : features) bits_ |= bit(feature);
-  }
+  using FeatureSet::FeatureSet;
   // From a triple, a CPU's name and a list such as "+neon,-d32", each of which overrides those before it.
   static Features parse(std::string_view triple, std::string_view cpu, std::string_view list);
 
-  constexpr bool has(Feature feature) const { return bits_ & bit(feature); }
-  constexpr bool has_all(Features others) const { return (others.bits_ & ~bits_) == 0; }
   constexpr void add(Features others) { bits_ |= others.bits_; }
   constexpr void remove(Features others) { bits_ &= ~others.bits_; }
-  friend constexpr bool operator==(Features, Features) = default;
-
- private:
-  static constexpr u32 bit(Feature feature) { return 1U << static_cast<u8>(feature); }
-
-  u32 bits_ = 0;
 };
 
 }  // namespace lathe::arm

@@ -1,0 +1,151 @@
+#include "target/arm/printer.h"
+
+#include "target/arm/modifier.h"
+
+namespace lathe::arm {
+namespace {
+
+using machine::Operand;
+using Operands = Span<const Operand>;
+
+constexpr std::string_view condition_names[] = {"eq", "ne", "hs", "lo", "mi", "pl", "vs", "vc",
+                                                "hi", "ls", "ge", "lt", "gt", "le", ""};
+constexpr std::string_view shift_names[] = {"lsl", "lsr", "asr", "ror"};
+
+u32 width_of(Field field) { return operand_formats[static_cast<u8>(field.type)].size / 4; }
+
+void print_it(u32 condition, u32 mask, std::string& out) {
+  out += "\tit";
+  for (; mask & 7; mask <<= 1) out += (mask >> 3 & 1) == (condition & 1) ? 't' : 'e';
+  append(out, ' ', condition_names[condition], '\n');
+}
+
+void print_shift(u32 shift, std::string& out) {
+  if (shift == rrx.value) return append(out, ", rrx");
+  if (shift != 0) append(out, ", ", shift_names[static_cast<u8>(shift_kind(shift))], " #", shift_amount(shift));
+}
+
+void print_list(u32 mask, std::string& out) {
+  for (out += '{'; mask; mask &= mask - 1) {
+    append_register(out, std::countr_zero(mask));
+    out += mask & (mask - 1) ? ", " : "}";
+  }
+}
+
+// Each is a whole number of 128ths, so seven decimals are exact.
+void print_float(u32 bits, std::string& out) {
+  const u32 units = (16 + (bits & 15)) << ((bits >> 4 & 7) ^ 4);
+  const std::string decimals = std::to_string(10'000'000 + units % 128 * 78'125);
+  append(out, bits & 0x80 ? "-" : "", units / 128, '.', std::string_view(decimals).substr(1));
+}
+
+void print_domain(u32 domain, std::string& out) {
+  constexpr std::string_view names[] = {"#0", "#1", "oshst", "osh", "#4",  "#5",  "nshst", "nsh",
+                                        "#8", "#9", "ishst", "ish", "#12", "#13", "st",    "sy"};
+  out += names[domain];
+}
+
+class LinePrinter {
+ public:
+  LinePrinter(machine::Opcode opcode, const Form& form, Operands operands, bool is_thumb,
+              const machine::SymbolNames& names, std::string& out)
+      : opcode_(opcode), form_(form), operands_(operands), is_thumb_(is_thumb), names_(names), out_(out) {}
+
+  void print() {
+    const Syntax& syntax = syntaxes[opcode_];
+    const Field* field = syntax.fields;
+    for (const char letter : print_mnemonic(syntax.text)) {
+      if (letter != '$') {
+        out_ += letter;
+      } else if (is_implied(*field)) {
+        out_.resize(out_.size() - 2);  // With its comma.
+        ++field;
+      } else if (field->type == OperandType::offset && operands_[field->index].is_symbol()) {
+        out_.resize(out_.rfind('['));
+        names_.append_name(out_, operands_[field->index].symbol());
+        break;
+      } else {
+        print_field(field++);
+      }
+    }
+    out_ += '\n';
+  }
+
+ private:
+  // Returns the rest of the syntax.
+  std::string_view print_mnemonic(std::string_view text) {
+    const std::string_view mnemonic = text.substr(0, text.find_first_of(". "));
+    const bool has_narrow_form = is_thumb_ && encodings[opcode_].forms[0].size() == 2;
+    append(out_, '\t', form_.mnemonic ? form_.mnemonic : mnemonic,
+           condition_names[static_cast<u8>(condition_of(operands_))],
+           has_narrow_form && form_.size() == 4 && !form_.is_bare ? ".w" : "");
+    return text.substr(mnemonic.size());
+  }
+
+  bool has_codec(Field field, Place::Codec codec) const {
+    for (const Place& place : form_.places())
+      if (place.field.index == field.index) return place.codec == codec;
+    return false;
+  }
+  bool is_implied(Field field) const { return form_.size() == 2 && has_codec(field, Place::same); }
+
+  void print_symbol(u32 index) {
+    const Operand& operand = operands_[index];
+    if (operand.detail == plain) return names_.append_name(out_, operand.symbol());
+    out_ += operand.detail == lower16 ? ":lower16:(" : ":upper16:(";
+    names_.append_name(out_, operand.symbol());
+    append_addend(out_, addend_after(operands_, index));
+    out_ += ')';
+  }
+
+  void print_field(const Field* field) {
+    const Operand& operand = operands_[field->index];
+    if (operand.is_register()) return append_register(out_, operand.reg, width_of(*field));
+    if (operand.is_symbol()) return print_symbol(field->index);
+    const u32 value = operand.value;
+    switch (field->type) {
+      case OperandType::offset: return value ? append(out_, ", #", operand.number()) : void();
+      case OperandType::shift: return print_shift(value, out_);
+      case OperandType::shifter: return append(out_, shift_names[value]);
+      case OperandType::rotation: return print_shift(shifted(Shift::ror, value).value, out_);
+      case OperandType::list: return print_list(value, out_);
+      case OperandType::count: return print_last_register(field[-1], value);
+      case OperandType::float8: return print_float(value, out_);
+      case OperandType::domain: return print_domain(value, out_);
+      case OperandType::target: out_ += '.'; return append_addend(out_, operand.number() + pc_bias(is_thumb_));
+      default: return has_codec(*field, Place::modified) ? append(out_, value) : append(out_, operand.number());
+    }
+  }
+
+  void print_last_register(Field first, u32 count) {
+    if (count == 1) return;
+    out_ += '-';
+    append_register(out_, operands_[first.index].reg + (count - 1) * width_of(first), width_of(first));
+  }
+
+  const machine::Opcode opcode_;
+  const Form& form_;
+  const Operands operands_;
+  const bool is_thumb_;
+  const machine::SymbolNames& names_;
+  std::string& out_;
+};
+
+}  // namespace
+
+void append_register(std::string& out, machine::Reg reg, u32 width) {
+  if (reg < s0) return append(out, register_info.names[reg]);
+  append(out, width == single_width ? 's' : width == double_width ? 'd' : 'q', (reg - s0) / width);
+}
+
+void append_addend(std::string& out, i32 addend) {
+  if (addend) append(out, addend > 0 ? "+" : "", addend);
+}
+
+void print_instruction(machine::Opcode opcode, const Form& form, Operands operands, bool is_thumb,
+                       const machine::SymbolNames& names, std::string& out) {
+  if (opcode == IT) return print_it(operands[0].value, operands[1].value, out);
+  LinePrinter(original_of(opcode), form, operands, is_thumb, names, out).print();
+}
+
+}  // namespace lathe::arm

@@ -1,0 +1,247 @@
+// Checks every form of every row in both directions. Random bits are decoded into operands, which must encode to the
+// same bits, and print as a line from which llvm-mc makes them too.
+
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <random>
+
+#include "target/arm/encoder.h"
+#include "target/arm/printer.h"
+
+namespace lathe::arm {
+namespace {
+
+using machine::Opcode;
+using machine::Operand;
+using Operands = std::vector<Operand>;
+
+class NoNames final : public machine::SymbolNames {
+  void append_name(std::string&, emit::Symbol) const override {}
+};
+
+u32 gather(u32 word, u32 mask) {
+  u32 value = 0;
+  for (u32 bit = 32; bit-- > 0;)
+    if (mask >> bit & 1) value = value << 1 | (word >> bit & 1);
+  return value;
+}
+
+u32 width_of(Field field) { return operand_formats[static_cast<u8>(field.type)].size / 4; }
+bool is_register(Field field) { return operand_formats[static_cast<u8>(field.type)].kind == machine::OperandFormat::reg; }
+
+u32 decode_register(const Place& place, u32 main, u32 apart) {
+  if (place.codec == Place::twice) return main % 16;
+  const u32 number = apart << std::popcount(place.mask) | main;
+  if (place.field.type == OperandType::gpr) return number;
+  return width_of(place.field) == single_width ? single_register(main * 2 + apart) : double_register(number);
+}
+
+u32 decode_modified(u32 bits, bool is_thumb) {
+  constexpr u32 repeats[] = {1, 0x00010001, 0x01000100, 0x01010101};
+  if (!is_thumb) return std::rotr(bits & 0xff, 2 * (bits >> 8));
+  return bits < 0x400 ? (bits & 0xff) * repeats[bits >> 8] : std::rotr(0x80 | (bits & 0x7f), bits >> 7);
+}
+
+i32 decode_displacement(const Place& place, u32 bits) {
+  const u32 width = std::popcount(place.mask);
+  if (place.codec != Place::displacement) {
+    const u32 sign = bits >> (width - 1);
+    const u32 moved = bits >> 11 & 3;
+    const u32 top = place.codec == Place::near ? moved >> 1 | (moved & 1) << 1 : moved ^ (sign ? 0 : 3);
+    bits = (sign << 2 | top) << (width - 3) | (bits & low_mask(width - 1)) >> 13 << 11 | (bits & 0x7ff);
+  }
+  return sign_extend(bits, width) * place.scale;
+}
+
+i32 decode_linear(const Place& place, u32 main, u32 apart) {
+  if (place.field.type == OperandType::rotation) return main * 8;
+  if (place.field.type != OperandType::shift) return (place.apart && !apart ? -main : main) * place.scale + place.argument;
+  const auto kind = static_cast<Shift>(apart);
+  if (main == 0 && kind == Shift::ror) return rrx.value;
+  return shifted(kind, main == 0 && kind != Shift::lsl ? 32 : main).value;
+}
+
+u32 decode_place(const Place& place, u32 word, const Operands& operands, bool is_thumb) {
+  const u32 main = gather(word, place.mask);
+  const u32 apart = gather(word, place.apart);
+  if (is_register(place.field) && place.mask) return decode_register(place, main, apart);
+  switch (place.codec) {
+    case Place::displacement:
+    case Place::near:
+    case Place::far: return decode_displacement(place, main);
+    case Place::modified: return decode_modified(main, is_thumb);
+    case Place::halfword: return (main & 0x7800) << 1 | (main >> 4 & 0x800) | (main & 0x7ff);
+    case Place::up_to_32: return main ? main : 32;
+    case Place::top_bit: return main + 1 - operands[place.field.index - 1].value;
+    case Place::single: return 1 << main;
+    case Place::with_register: return main | apart << place.argument;
+    case Place::is: return place.argument;
+    case Place::same: return operands[place.argument].reg;
+    case Place::pair: return operands[place.argument].reg + 1;
+    default: return decode_linear(place, main, apart);
+  }
+}
+
+Operands decode(Opcode opcode, const Form& form, u32 word, bool is_thumb) {
+  Operands operands(instruction_table[opcode].operands.size());
+  for (const Place& place : form.places()) {
+    const u32 value = decode_place(place, word, operands, is_thumb);
+    const u8 detail = place.field.type == OperandType::condition ? predicate_mark : 0;
+    operands[place.field.index] = is_register(place.field) ? Operand::physical(value) : Operand::immediate(value, detail);
+  }
+  return operands;
+}
+
+// Leaves out what the architecture calls unpredictable, and what an assembler would write in another way.
+bool is_sensible(Opcode opcode, const Form& form, const Operands& operands) {
+  u32 used = 1 << sp | 1 << pc;
+  for (const Place& place : form.places()) {
+    const Operand& operand = operands[place.field.index];
+    if (place.codec == Place::is || place.codec == Place::same) continue;
+    if (place.field.type == OperandType::gpr || place.field.type == OperandType::list) {
+      const u32 registers = operand.is_register() ? 1 << operand.reg : operand.value;
+      if (registers & used || registers == 0) return false;
+      if (!operand.is_register() && place.codec != Place::single && std::has_single_bit(registers)) return false;
+      used |= registers;
+    }
+    if (place.field.type == OperandType::count) {
+      const u32 width = width_of((&place)[-1].field);
+      const u32 end = operands[place.field.index - 1].reg + operand.value * width;
+      if (operand.value - 1 >= 16 || end > (width == single_width ? d16 : d31 + double_width)) return false;
+    }
+    if (place.field.type == OperandType::condition && operand.value >= static_cast<u8>(Condition::always)) return false;
+    if (place.field.type == OperandType::target && operand.number() == 0) return false;
+    if (place.codec == Place::top_bit && operand.number() <= 0) return false;
+  }
+  if (opcode == SBFX || opcode == UBFX) return operands[2].value + operands[3].value <= 32;
+  if (opcode == MRC || opcode == MCR) return operands[opcode == MRC].value >= 14;
+  if (opcode == IT) return false;  // It comes with every predicated Thumb instruction.
+  return true;
+}
+
+bool takes_predicate(Opcode opcode, const Form& form, bool is_thumb) {
+  if (opcode == Bcc || opcode == CBZ || opcode == CBNZ || opcode == BKPT || opcode == UDF) return false;
+  if (form.context == Form::only_outside_it) return false;
+  return (is_thumb && !(form.sets & Form::in_a32)) || form.is_conditional();
+}
+
+// Instructions, both encoded and printed.
+class Listing {
+ public:
+  explicit Listing(bool is_thumb) : is_thumb_(is_thumb) {}
+
+  void add_samples(Opcode opcode, const Form& form) {
+    constexpr u32 wanted = 6;
+    u32 found = 0;
+    for (u32 attempt = 0; attempt < 5000 && found < wanted; ++attempt) {
+      const u32 word = form.bits | (random_() & ~form.fixed_bits & low_mask(8 * form.size()));
+      Operands operands = decode(opcode, form, word, is_thumb_);
+      const auto condition = static_cast<Condition>(random_() % 14);
+      const bool is_predicated = takes_predicate(opcode, form, is_thumb_) && (found % 2 || form.context == Form::only_inside_it);
+      if (is_predicated) operands.push_back(predicate(condition));
+      if (!is_sensible(opcode, form, operands)) continue;
+      const Encoded encoded = try_to_encode(opcode, operands, is_thumb_, form.size());
+      if (encoded.form != &form) continue;
+      ++found;
+      check_round_trip(opcode, encoded, operands);
+      if (is_predicated && is_thumb_) add(IT, {Operand::immediate(static_cast<u8>(condition)), Operand::immediate(8)}, 2);
+      add(opcode, operands, form.size());
+    }
+    EXPECT_TRUE(found > 0 || opcode == IT) << "a form of " << instruction_table[opcode].name << " is never chosen";
+  }
+
+  void compare_with(std::string_view assembler) const {
+    const std::string expected = assemble(assembler);
+    size_t at = 0;
+    for (const Line& line : lines_) {
+      ASSERT_LE(at + line.bytes.size(), expected.size()) << line.text;
+      ASSERT_EQ(line.bytes, expected.substr(at, line.bytes.size())) << line.text;
+      at += line.bytes.size();
+    }
+  }
+
+ private:
+  struct Line {
+    std::string text;
+    std::string bytes;
+  };
+
+  void check_round_trip(Opcode opcode, const Encoded& encoded, const Operands& operands) const {
+    // Only the first byte of a form for both sets depends on the mode.
+    const Encoded plain = encoded.form->sets & Form::in_a32 ? encode_as(*encoded.form, operands, false) : encoded;
+    const Operands again = decode(opcode, *encoded.form, plain.word, is_thumb_);
+    for (u32 i = 0; i < again.size(); ++i)
+      EXPECT_EQ(std::bit_cast<u64>(again[i]), std::bit_cast<u64>(operands[i])) << instruction_table[opcode].name;
+  }
+
+  void add(Opcode opcode, const Operands& operands, u32 size) {
+    const Encoded encoded = try_to_encode(opcode, operands, is_thumb_, size);
+    Line line{{}, std::string(size, 0)};
+    print_instruction(opcode, *encoded.form, operands, is_thumb_, NoNames(), line.text);
+    store_instruction(encoded, is_thumb_, reinterpret_cast<u8*>(line.bytes.data()));
+    lines_.push_back(line);
+  }
+
+  std::string assemble(std::string_view assembler) const {
+    std::string path = testing::TempDir() + "rows-XXXXXX";
+    std::FILE* source = fdopen(mkstemp(path.data()), "w");
+    std::fputs(".syntax unified\n.cpu cortex-a15\n.fpu neon-vfpv4\n", source);
+    std::fputs(is_thumb_ ? ".thumb\n" : ".arm\n", source);
+    for (const Line& line : lines_) std::fputs(line.text.c_str(), source);
+    std::fclose(source);
+    const std::string command =
+        concat(assembler, " <'", path, "' | llvm-objcopy-22 -O binary --only-section=.text - -");
+    std::FILE* pipe = popen(command.c_str(), "r");
+    std::string output;
+    for (int letter; (letter = std::fgetc(pipe)) != EOF;) output += static_cast<char>(letter);
+    EXPECT_EQ(pclose(pipe), 0);
+    unlink(path.c_str());
+    return output;
+  }
+
+  const bool is_thumb_;
+  std::mt19937 random_{1};
+  std::vector<Line> lines_;
+};
+
+void check_every_form(bool is_thumb) {
+  Listing listing(is_thumb);
+  for (const Opcode opcode : opcodes_by_mnemonic)
+    for (const Form& form : encodings[opcode].forms)
+      if (form.sets & (is_thumb ? Form::in_t16 | Form::in_t32 : Form::in_a32)) listing.add_samples(opcode, form);
+  listing.compare_with("llvm-mc-22 -triple=armv7-linux-gnueabihf -mcpu=cortex-a15 -filetype=obj");
+}
+
+TEST(ArmInstructionTable, EveryA32FormEncodesAsLlvmAssemblesIt) { check_every_form(false); }
+TEST(ArmInstructionTable, EveryThumbFormEncodesAsLlvmAssemblesIt) { check_every_form(true); }
+
+TEST(ArmInstructionTable, AnOperandThatDoesNotFitHasNoEncoding) {
+  const Operand reg = Operand::physical(r3);
+  for (const bool is_thumb : {false, true}) {
+    EXPECT_FALSE(try_to_encode(LDRi, Operands{reg, reg, Operand::immediate(4096)}, is_thumb));
+    EXPECT_FALSE(try_to_encode(VLDRD, Operands{Operand::physical(d1), reg, Operand::immediate(2)}, is_thumb));
+    EXPECT_FALSE(try_to_encode(ORRri, Operands{reg, reg, Operand::immediate(0x101)}, is_thumb));
+    EXPECT_FALSE(try_to_encode(MOVr, Operands{reg, Operand::physical(s0)}, is_thumb));
+    EXPECT_EQ(accepts_immediate(LDRi, -256, is_thumb), !is_thumb);
+    EXPECT_EQ(accepts_immediate(LDRHi, 256, is_thumb), is_thumb);
+    EXPECT_EQ(accepts_immediate(ADDri, 4095, is_thumb), is_thumb);
+  }
+}
+
+TEST(ArmFeatures, FollowTheTripleTheProcessorAndTheList) {
+  using enum Feature;
+  EXPECT_TRUE(Features::parse("thumbv7-linux-gnueabihf", "", "").has_all({thumb_mode, neon, d32, vfp3, fp64}));
+  EXPECT_FALSE(Features::parse("thumbv7-linux-gnueabihf", "", "-thumb-mode").has(thumb_mode));
+  EXPECT_FALSE(Features::parse("arm-none-eabi", "", "").has(vfp2));
+  EXPECT_FALSE(Features::parse("armv7-none-eabi", "cortex-a9", "+soft-float").has(neon));
+  EXPECT_TRUE(Features::parse("armv7-linux-gnueabihf", "", "-d32").has(vfp3));
+  EXPECT_FALSE(Features::parse("armv7-linux-gnueabihf", "", "-d32").has(neon));
+  EXPECT_TRUE(Features::parse("thumbv7r-none-eabi", "", "").has(hwdiv));
+  EXPECT_FALSE(Features::parse("armv7r-none-eabi", "", "").has(hwdiv));
+  EXPECT_FALSE(Features::parse("thumbv7em-none-eabihf", "cortex-m4", "").has(fp64));
+}
+
+}  // namespace
+}  // namespace lathe::arm
