@@ -82,7 +82,8 @@ const Level& level_of(Span<const Level> levels, const Subtarget& whole) {
 
 bool is_application_v7(const Subtarget& whole) { return !whole.has(mclass) && !whole.has(rclass) && !whole.has(v8); }
 bool has_divide_extension(const Subtarget& whole) {
-  return is_application_v7(whole) ? whole.has(hwdiv_arm) || whole.has(hwdiv_thumb) : whole.has(rclass) && whole.has(hwdiv_arm);
+  return is_application_v7(whole) ? whole.has(hwdiv_arm) || whole.has(hwdiv_thumb)
+                                  : whole.has(rclass) && whole.has(hwdiv_arm);
 }
 bool has_mp_extension(const Subtarget& whole) { return whole.has(mp) && !whole.has(mclass); }
 
@@ -90,7 +91,9 @@ bool has_mp_extension(const Subtarget& whole) { return whole.has(mp) && !whole.h
 void add_processor(Vec<Attribute>& list, const Subtarget& whole) {
   const Level& unit = level_of(float_units, whole);
   list.append({{cpu_arch, level_of(architectures, whole).number},
-               {cpu_arch_profile, static_cast<u8>(whole.has(mclass) ? 'M' : whole.has(rclass) ? 'R' : 'A')},
+               {cpu_arch_profile, static_cast<u8>(whole.has(mclass)   ? 'M'
+                                                  : whole.has(rclass) ? 'R'
+                                                                      : 'A')},
                {arm_isa_use, !whole.has(mclass)},
                {thumb_isa_use, 2},
                {fp_arch, unit.number},

@@ -112,7 +112,8 @@ void Encoder::encode(const Function& function, Span<const Inst> code, Vec<u8>& b
       encode_word(operands, bytes, fixups);
     } else {
       if (const std::optional<u32> symbol = find_symbol(inst.opcode, operands))
-        fixups.push_back({bytes.size(), relocation_of(inst.opcode, operands, is_thumb_), operands[*symbol].symbol(), 0});
+        fixups.push_back(
+            {bytes.size(), relocation_of(inst.opcode, operands, is_thumb_), operands[*symbol].symbol(), 0});
       const Encoded encoded = encode_inst(inst.opcode, operands, is_thumb_);
       store_instruction(encoded, is_thumb_, bytes.extend(encoded.form->size()));
     }

@@ -37,7 +37,9 @@ bool reaches(i64 distance, u32 bits) {
   return fits_signed(distance - wide - slack, bits) && fits_signed(distance - wide + slack, bits);
 }
 
-u32 conditional_size(i64 distance) { return reaches(distance, 9) ? narrow : reaches(distance, 21) ? wide : narrow + wide; }
+u32 conditional_size(i64 distance) {
+  return reaches(distance, 9) ? narrow : reaches(distance, 21) ? wide : narrow + wide;
+}
 
 u32 byte_table_size(u32 count) { return wide + align_to(count, 2); }
 u32 halfword_table_size(u32 count) { return wide + 2 * std::max(count, 2U); }  // Never the same as the other.
@@ -161,7 +163,8 @@ struct Bytes {
   void table(Operand, Span<const BlockId> targets, u32 entry_size, u32 size) {
     std::fill_n(&code[position], size, 0);
     for (u32 i = 0; i < targets.size(); ++i)
-      emit::store_integer(&code[position + i * entry_size], (layout.position(targets[i]) - position) / 2, entry_size, false);
+      emit::store_integer(&code[position + i * entry_size], (layout.position(targets[i]) - position) / 2, entry_size,
+                          false);
     data.push_back({position, size});
   }
 
@@ -205,7 +208,8 @@ struct Text {
 void list_literals(const Function& function, const machine::Relaxer& layout, Vec<Slice>& data) {
   for (const BlockId block : function.order) {
     const Span<const Inst> code = function.code(block);
-    if (!code.empty() && code[0].opcode == WORD) data.push_back({layout.position(block), static_cast<u32>(wide * code.size())});
+    if (!code.empty() && code[0].opcode == WORD)
+      data.push_back({layout.position(block), static_cast<u32>(wide * code.size())});
   }
   std::ranges::sort(data, {}, &Slice::start);
   u32 count = 0;
@@ -223,7 +227,8 @@ void list_literals(const Function& function, const machine::Relaxer& layout, Vec
 
 u32 Encoder::branch_size(const Function& function, const Inst& branch, i64 distance) const {
   const Operands operands = function.operands(branch);
-  if (branch.opcode == INLINE_TABLE) return table_size(function.jump_tables[operands[1].value].size(), distance, is_thumb_);
+  if (branch.opcode == INLINE_TABLE)
+    return table_size(function.jump_tables[operands[1].value].size(), distance, is_thumb_);
   if (!is_thumb_) return branch.opcode == ADD_PC || branch.opcode == LDR_PC ? 2 * wide : wide;
   const u32 load_size = operands[0].reg <= r7 && distance + slack <= 1024 ? narrow : wide;
   switch (branch.opcode) {

@@ -29,7 +29,9 @@ bool deposit(u32& word, u32 mask, u32 value) {
   return rest == 0;
 }
 
-bool is_register(Field field) { return operand_formats[static_cast<u8>(field.type)].kind == machine::OperandFormat::reg; }
+bool is_register(Field field) {
+  return operand_formats[static_cast<u8>(field.type)].kind == machine::OperandFormat::reg;
+}
 
 u32 number_of(const Operand& operand) { return operand.is_register() ? operand.reg : operand.value; }
 
@@ -77,7 +79,8 @@ Packed pack_displacement(const Place& place, i32 value) {
   const u32 first = bits >> (width - 2) & 1;
   const u32 second = bits >> (width - 3) & 1;
   const u32 moved = place.codec == Place::near ? second << 1 | first : (first << 1 | second) ^ (sign ? 0 : 3);
-  return {static_cast<u32>(sign << (width - 1) | (bits & low_mask(width - 3)) >> 11 << 13 | moved << 11 | (bits & 0x7ff))};
+  return {
+      static_cast<u32>(sign << (width - 1) | (bits & low_mask(width - 3)) >> 11 << 13 | moved << 11 | (bits & 0x7ff))};
 }
 
 Packed pack_number(const Place& place, const Operand* operand, bool is_thumb) {
@@ -132,7 +135,8 @@ Encoded encode_as(const Form& form, Operands operands, bool is_thumb) {
 
 Encoded try_to_encode(machine::Opcode opcode, Operands operands, bool is_thumb, u32 least_size) {
   const u8 sets = !is_thumb ? Form::in_a32 : least_size > 2 ? Form::in_t32 : Form::in_t32 | Form::in_t16;
-  const Form::Context excluded = condition_of(operands) == Condition::always ? Form::only_inside_it : Form::only_outside_it;
+  const Form::Context excluded =
+      condition_of(operands) == Condition::always ? Form::only_inside_it : Form::only_outside_it;
   for (const Form& form : encodings[original_of(opcode)].forms) {
     if (!(form.sets & sets) || form.context == excluded) continue;
     if (const Encoded encoded = encode_as(form, operands, is_thumb)) return encoded;

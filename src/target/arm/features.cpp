@@ -71,9 +71,12 @@ constexpr machine::FeatureTable table{names, processors, wider};
 
 // Thumb-2, `movw` and `dmb` are taken for granted.
 void refuse_older(std::string_view cpu, std::string_view list) {
-  for (std::string_view older = "arm7,arm8,arm9,arm10,arm11,mpcore,strongarm,xscale,cortex-m0,cortex-m23,sc000"; !older.empty();)
-    if (cpu.starts_with(machine::take_item(older)) || cpu == "cortex-m1") unsupported("the processor '", cpu, "', which lacks ARMv7");
-  machine::refuse_features(list, "+armv4,+armv5,+armv6,+armv8-m.base,+execute-only,+no-movt,+read-tp-tpidrurw,+read-tp-tpidrprw");
+  for (std::string_view older = "arm7,arm8,arm9,arm10,arm11,mpcore,strongarm,xscale,cortex-m0,cortex-m23,sc000";
+       !older.empty();)
+    if (cpu.starts_with(machine::take_item(older)) || cpu == "cortex-m1")
+      unsupported("the processor '", cpu, "', which lacks ARMv7");
+  machine::refuse_features(
+      list, "+armv4,+armv5,+armv6,+armv8-m.base,+execute-only,+no-movt,+read-tp-tpidrurw,+read-tp-tpidrprw");
 }
 
 }  // namespace

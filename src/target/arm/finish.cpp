@@ -36,7 +36,8 @@ bool needs_it(const Function& function, const Inst& inst) {
 // Which blocks need the flags that they are entered with. Few ever do.
 class FlagLiveness {
  public:
-  explicit FlagLiveness(const Function& function) : function_(function), at_start_(function.arena(), function.block_count()) {}
+  explicit FlagLiveness(const Function& function)
+      : function_(function), at_start_(function.arena(), function.block_count()) {}
 
   void compute() {
     constexpr u32 most_rounds = 8;
@@ -120,7 +121,8 @@ class Expander {
 
   void store(BlockId block, Span<const Inst> code) {
     Slice& insts = function_.blocks[block].insts;
-    const bool has_it = is_thumb_ && std::ranges::any_of(code, [&](const Inst& inst) { return needs_it(function_, inst); });
+    const bool has_it =
+        is_thumb_ && std::ranges::any_of(code, [&](const Inst& inst) { return needs_it(function_, inst); });
     if (!has_it && code.size() <= insts.count) {
       insts.count = code.size();
       std::ranges::copy(code, function_.insts.begin() + insts.start);
@@ -153,7 +155,8 @@ class Expander {
       bit >>= 1;
       last = i;
     }
-    const std::initializer_list<Operand> operands = {Operand::immediate(static_cast<u8>(first)), Operand::immediate(mask | bit)};
+    const std::initializer_list<Operand> operands = {Operand::immediate(static_cast<u8>(first)),
+                                                     Operand::immediate(mask | bit)};
     function_.insts.push_back(function_.make(IT, operands, code[0].location));
     return last + 1;
   }

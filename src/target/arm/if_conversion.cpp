@@ -86,7 +86,8 @@ class IfConverter {
     return inst.opcode == B && condition_of(function_.operands(inst)) == Condition::always;
   }
 
-  // Unwind steps go by the order of the code. Those that only keep the state for after a return may stay where they are.
+  // Unwind steps go by the order of the code. Those that only keep the state for after a return may stay where they
+  // are.
   bool is_harmless_step(const Inst& inst, bool stays_in_place) const {
     using Kind = machine::UnwindStep::Kind;
     if (inst.opcode != machine::generic::unwind) return true;
@@ -140,7 +141,8 @@ class IfConverter {
     const u32 start = function_.insts.append(code.first(code.size() - 1)).start;
     if (moves_fallen) absorb(fallen, after, branch.location);
     if (is_diamond || !moves_fallen) absorb(taken, after, branch.location);
-    if (nodes_[block].next != after) function_.insts.push_back(function_.make(B, {Operand::block(after)}, branch.location));
+    if (nodes_[block].next != after)
+      function_.insts.push_back(function_.make(B, {Operand::block(after)}, branch.location));
     function_.blocks[block].insts = {start, function_.insts.size() - start};
   }
 

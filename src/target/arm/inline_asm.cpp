@@ -35,7 +35,8 @@ class Statement final : public machine::AsmStatement {
     switch (slot.shape.kind) {
       case Kind::reg:
         if (modifier == 'a') return print_address(slot.operands->reg, 0, out);
-        return slot.operands->reg < s0 ? print_general(slot, modifier, out) : print_float(*slot.operands, modifier, out);
+        return slot.operands->reg < s0 ? print_general(slot, modifier, out)
+                                       : print_float(*slot.operands, modifier, out);
       case Kind::address: return print_address(slot.operands->reg, modifier, out);
       case Kind::immediate: return print_number(number(slot), modifier, out);
       case Kind::symbol:

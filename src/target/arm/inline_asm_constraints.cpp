@@ -22,7 +22,7 @@ struct NamedRegister {
 };
 
 std::optional<NamedRegister> find_register(std::string_view name) {
-  constexpr std::pair<std::string_view, Reg> aliases[] = {{"sb", r9},  {"sl", r10}, {"fp", r11}, {"ip", r12},
+  constexpr std::pair<std::string_view, Reg> aliases[] = {{"sb", r9}, {"sl", r10}, {"fp", r11}, {"ip", r12},
                                                           {"sp", sp}, {"lr", lr},  {"pc", pc}};
   for (const auto& [alias, reg] : aliases)
     if (name == alias) return NamedRegister{reg};
@@ -82,20 +82,24 @@ class StatementSelector final : public machine::AsmSelector {
 
   MaybePlace in_core(RegClass reg_class, u32 index) const {
     // An empty template cannot tell where its operands are.
-    if (!has_text() && (part_count(index) > 1 || width(index) > 1)) return AsmPlace{Kind::reg, 0, own_class(type(index))};
+    if (!has_text() && (part_count(index) > 1 || width(index) > 1))
+      return AsmPlace{Kind::reg, 0, own_class(type(index))};
     if (width(index) > 1 || part_count(index) > 2) return {};
     if (part_count(index) == 1) return AsmPlace{Kind::reg, 0, reg_class};
     const std::optional<Reg> first = free_pair(index);
     return first ? pair_at(*first) : std::nullopt;
   }
 
-  static MaybePlace pair_at(Reg first) { return AsmPlace{Kind::reg, register_pair, gpr, {first, static_cast<Reg>(first + 1)}}; }
+  static MaybePlace pair_at(Reg first) {
+    return AsmPlace{Kind::reg, register_pair, gpr, {first, static_cast<Reg>(first + 1)}};
+  }
 
   // The allocator has no class for pairs, so each gets fixed registers. The later operands have their places already.
   std::optional<Reg> free_pair(u32 index) const {
     RegSet taken = named_registers(call_.assembly->constraints) | s.function.frame.reserved;
     for (u32 other = index + 1; other < places_.size(); ++other)
-      if (places_[other].kind == Kind::reg && places_[other].detail == register_pair) taken.add(places_[other].regs[0], 2);
+      if (places_[other].kind == Kind::reg && places_[other].detail == register_pair)
+        taken.add(places_[other].regs[0], 2);
     // The last two may hold the frame or base pointer.
     for (const Reg first : {r0, r2, r4, r8, s.is_thumb() ? r10 : r6})
       if (!taken.has_any(first, 2)) return first;
@@ -128,7 +132,8 @@ class StatementSelector final : public machine::AsmSelector {
   // Moves.
 
   VReg pointer_to(AsmMemory memory) {
-    if (memory.pointer) return memory.offset ? add_constant(s, s.vreg(memory.pointer), memory.offset) : s.vreg(memory.pointer);
+    if (memory.pointer)
+      return memory.offset ? add_constant(s, s.vreg(memory.pointer), memory.offset) : s.vreg(memory.pointer);
     return s.compute(gpr, ADDri, Operand::slot(memory.slot), memory.offset);
   }
 
@@ -138,7 +143,9 @@ class StatementSelector final : public machine::AsmSelector {
     return result;
   }
 
-  void store(ir::Type type, VReg value, AsmMemory to) override { emit_store(s, type, value, {Operand::use(pointer_to(to))}); }
+  void store(ir::Type type, VReg value, AsmMemory to) override {
+    emit_store(s, type, value, {Operand::use(pointer_to(to))});
+  }
 
   VReg transfer(VReg value, ir::Type, RegClass to) override {
     if (s.function.width(value) != 1 || register_info.classes[to].width != 1)

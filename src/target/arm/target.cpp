@@ -13,7 +13,8 @@
 namespace lathe::arm {
 namespace {
 
-constexpr machine::ConditionalBranch conditional_branches[] = {{.opcode = Bcc, .reversed = Bcc, .target = 0, .code = 1}};
+constexpr machine::ConditionalBranch conditional_branches[] = {
+    {.opcode = Bcc, .reversed = Bcc, .target = 0, .code = 1}};
 
 struct Parts {
   explicit Parts(const Subtarget& subtarget) : subtarget(subtarget) {}
@@ -110,10 +111,10 @@ void refuse_old_abi(std::string_view triple, const ir::Module& module) {
   if (layout.find("-i64:64") == layout.npos || triple.ends_with("-gnu")) unsupported("ARM's ABI from before the EABI");
 }
 
-constexpr std::string_view triple_names[] = {
-    "arm",     "armv7",    "armv7a",   "armv7l",    "armv7hl",  "armv7ve",  "armv7r",    "armv7m",  "armv7em",  "armv8",
-    "armv8a",  "armv8l",   "thumb",    "thumbv7",   "thumbv7a", "thumbv7ve", "thumbv7r", "thumbv7m", "thumbv7em", "thumbv8",
-    "thumbv8a"};
+constexpr std::string_view triple_names[] = {"arm",       "armv7",   "armv7a",   "armv7l",    "armv7hl",  "armv7ve",
+                                             "armv7r",    "armv7m",  "armv7em",  "armv8",     "armv8a",   "armv8l",
+                                             "thumb",     "thumbv7", "thumbv7a", "thumbv7ve", "thumbv7r", "thumbv7m",
+                                             "thumbv7em", "thumbv8", "thumbv8a"};
 constexpr const char* assembler[] = {"arm-linux-gnueabihf-as"};
 
 }  // namespace

@@ -29,7 +29,9 @@ u32 gather(u32 word, u32 mask) {
 }
 
 u32 width_of(Field field) { return operand_formats[static_cast<u8>(field.type)].size / 4; }
-bool is_register(Field field) { return operand_formats[static_cast<u8>(field.type)].kind == machine::OperandFormat::reg; }
+bool is_register(Field field) {
+  return operand_formats[static_cast<u8>(field.type)].kind == machine::OperandFormat::reg;
+}
 
 u32 decode_register(const Place& place, u32 main, u32 apart) {
   if (place.codec == Place::twice) return main % 16;
@@ -57,7 +59,8 @@ i32 decode_displacement(const Place& place, u32 bits) {
 
 i32 decode_linear(const Place& place, u32 main, u32 apart) {
   if (place.field.type == OperandType::rotation) return main * 8;
-  if (place.field.type != OperandType::shift) return (place.apart && !apart ? -main : main) * place.scale + place.argument;
+  if (place.field.type != OperandType::shift)
+    return (place.apart && !apart ? -main : main) * place.scale + place.argument;
   const auto kind = static_cast<Shift>(apart);
   if (main == 0 && kind == Shift::ror) return rrx.value;
   return shifted(kind, main == 0 && kind != Shift::lsl ? 32 : main).value;
@@ -89,7 +92,8 @@ Operands decode(Opcode opcode, const Form& form, u32 word, bool is_thumb) {
   for (const Place& place : form.places()) {
     const u32 value = decode_place(place, word, operands, is_thumb);
     const u8 detail = place.field.type == OperandType::condition ? predicate_mark : 0;
-    operands[place.field.index] = is_register(place.field) ? Operand::physical(value) : Operand::immediate(value, detail);
+    operands[place.field.index] =
+        is_register(place.field) ? Operand::physical(value) : Operand::immediate(value, detail);
   }
   return operands;
 }
@@ -139,14 +143,16 @@ class Listing {
       const u32 word = form.bits | (random_() & ~form.fixed_bits & low_mask(8 * form.size()));
       Operands operands = decode(opcode, form, word, is_thumb_);
       const auto condition = static_cast<Condition>(random_() % 14);
-      const bool is_predicated = takes_predicate(opcode, form, is_thumb_) && (found % 2 || form.context == Form::only_inside_it);
+      const bool is_predicated =
+          takes_predicate(opcode, form, is_thumb_) && (found % 2 || form.context == Form::only_inside_it);
       if (is_predicated) operands.push_back(predicate(condition));
       if (!is_sensible(opcode, form, operands)) continue;
       const Encoded encoded = try_to_encode(opcode, operands, is_thumb_, form.size());
       if (encoded.form != &form) continue;
       ++found;
       check_round_trip(opcode, encoded, operands);
-      if (is_predicated && is_thumb_) add(IT, {Operand::immediate(static_cast<u8>(condition)), Operand::immediate(8)}, 2);
+      if (is_predicated && is_thumb_)
+        add(IT, {Operand::immediate(static_cast<u8>(condition)), Operand::immediate(8)}, 2);
       add(opcode, operands, form.size());
     }
     EXPECT_TRUE(found > 0 || opcode == IT) << "a form of " << instruction_table[opcode].name << " is never chosen";
