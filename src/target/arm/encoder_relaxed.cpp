@@ -179,6 +179,9 @@ struct Bytes {
 struct Text {
   void instruction(Opcode opcode, Operands operands, u32 size) {
     const Encoded encoded = try_with(opcode, operands, is_thumb, size, [](BlockId) { return 0; });
+    // The assemblers have no common way to write a branch by a distance.
+    if (opcode == Bcc && !operands[0].is_symbol())
+      return append(out, "\t.inst.n\t", encoded.word, "\t@ skips the next branch\n");
     print_instruction(opcode, *encoded.form, operands, is_thumb, names, out);
   }
 

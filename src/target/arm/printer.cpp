@@ -112,7 +112,7 @@ class LinePrinter {
       case OperandType::count: return print_last_register(field[-1], value);
       case OperandType::float8: return print_float(value, out_);
       case OperandType::domain: return print_domain(value, out_);
-      case OperandType::target: out_ += '.'; return append_addend(out_, operand.number() + pc_bias(is_thumb_));
+
       default: return has_codec(*field, Place::modified) ? append(out_, value) : append(out_, operand.number());
     }
   }

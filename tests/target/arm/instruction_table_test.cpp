@@ -17,8 +17,11 @@ using machine::Opcode;
 using machine::Operand;
 using Operands = std::vector<Operand>;
 
-class NoNames final : public machine::SymbolNames {
-  void append_name(std::string&, emit::Symbol) const override {}
+// A target's number is its distance, which llvm-mc takes in place of a label.
+class Names final : public machine::SymbolNames {
+  void append_name(std::string& out, emit::Symbol label) const override {
+    append(out, '#', static_cast<i32>(label.index));
+  }
 };
 
 u32 gather(u32 word, u32 mask) {
@@ -116,11 +119,12 @@ bool is_sensible(Opcode opcode, const Form& form, const Operands& operands) {
       if (operand.value - 1 >= 16 || end > (width == single_width ? d16 : d31 + double_width)) return false;
     }
     if (place.field.type == OperandType::condition && operand.value >= static_cast<u8>(Condition::always)) return false;
-    if (place.field.type == OperandType::target && operand.number() == 0) return false;
+    if (place.field.type == OperandType::rotation && operand.number() == 0) return false;
     if (place.codec == Place::top_bit && operand.number() <= 0) return false;
   }
   if (opcode == SBFX || opcode == UBFX) return operands[2].value + operands[3].value <= 32;
   if (opcode == MRC || opcode == MCR) return operands[opcode == MRC].value >= 14;
+  if (opcode == ISB || opcode == DSB) return operands[0].value == static_cast<u8>(Barrier::sy);
   if (opcode == IT) return false;  // It comes with every predicated Thumb instruction.
   return true;
 }
@@ -182,10 +186,13 @@ class Listing {
       EXPECT_EQ(std::bit_cast<u64>(again[i]), std::bit_cast<u64>(operands[i])) << instruction_table[opcode].name;
   }
 
-  void add(Opcode opcode, const Operands& operands, u32 size) {
+  void add(Opcode opcode, Operands operands, u32 size) {
     const Encoded encoded = try_to_encode(opcode, operands, is_thumb_, size);
     Line line{{}, std::string(size, 0)};
-    print_instruction(opcode, *encoded.form, operands, is_thumb_, NoNames(), line.text);
+    for (const Place& place : encoded.form->places()) {
+      if (place.field.type == OperandType::target) operands[place.field.index].kind = machine::OperandKind::block;
+    }
+    print_instruction(opcode, *encoded.form, operands, is_thumb_, Names(), line.text);
     store_instruction(encoded, is_thumb_, reinterpret_cast<u8*>(line.bytes.data()));
     lines_.push_back(line);
   }
