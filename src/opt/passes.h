@@ -17,6 +17,23 @@ void drop_assumptions(ir::Function& function);
 
 // Turns stack slots, or pieces of them, into values.
 bool promote_slots(ir::Function& function);
+// Forwards copies, removes dead stores, and replaces loads whose value is known.
+enum class Effort : u8 { quick, thorough };
+bool optimize_memory(ir::Function& function, Effort effort);
+// Finds the phis that are constant although they are on a cycle.
+bool propagate_constants(ir::Function& function);
+// Leads an edge past a branch that it settles.
+bool thread_jumps(ir::Function& function);
+// Turns short branches into selects.
+bool convert_ifs(ir::Function& function);
+// Gives loops preheaders, which the next three need, and tests at the bottom.
+bool rotate_loops(ir::Function& function);
+// Unrolls short loops whole.
+bool unroll_loops(ir::Function& function);
+// Takes invariant loads and stores out of loops.
+bool hoist_accesses(ir::Function& function);
+// Widens the counters that index memory.
+bool widen_counters(ir::Function& function);
 
 // The rest prepare for selection.
 
