@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "driver/steps.h"
 #include "ir/printer.h"
 #include "ir/verifier.h"
 #include "legalize/stack_protector.h"
@@ -13,6 +14,7 @@
 #include "machine/verify.h"
 #include "opt/module/passes.h"
 #include "opt/module/program.h"
+#include "opt/module/summary.h"
 #include "opt/passes.h"
 #include "regalloc/regalloc.h"
 #include "support/error.h"
@@ -20,9 +22,9 @@
 namespace lathe::driver {
 namespace {
 
-// What a pass leaves behind, which says how to print and verify it. The first four are all portable IR. Where the
+// What a pass leaves behind, which says how to print and verify it. The first five are all portable IR. Where the
 // whole module is optimised, the `calls` and `tidy_ir` stages take turns for as long as the former changes anything.
-enum class Stage : u8 { source_ir, calls, tidy_ir, portable_ir, target_ir, ssa, allocated, laid_out, lowered, written };
+enum class Stage : u8 { source_ir, calls, tidy_ir, loops, portable_ir, target_ir, ssa, allocated, laid_out, lowered, written };
 
 struct Pass {
   std::string_view name;
@@ -80,13 +82,24 @@ constexpr Pass passes[] = {
     {"decide",       0, Stage::tidy_ir,     [](Unit& u) { opt::decide_branches(u.ir); }},
     {"promote",      3, Stage::tidy_ir,     [](Unit& u) { opt::promote_slots(u.ir); }},
     {"simplify",     3, Stage::tidy_ir,     [](Unit& u) { opt::simplify(u.ir); }},
+    {"memory",       3, Stage::tidy_ir,     improve_memory},
+    {"thread",       3, Stage::tidy_ir,     repeat<opt::thread_jumps, 3>},
+    {"if",           3, Stage::tidy_ir,     repeat<opt::convert_ifs, 2>},
     {"recur",        3, Stage::tidy_ir,     [](Unit& u) { opt::loop_tail_recursion(u.ir); }},
+    {"rotate",       3, Stage::loops,       improve<opt::rotate_loops>},
+    {"constants",    3, Stage::loops,       improve<opt::propagate_constants>},
+    {"unroll",       3, Stage::loops,       unroll},
+    {"hoist",        3, Stage::loops,       improve<opt::hoist_accesses>},
+    {"widen",        3, Stage::loops,       improve<opt::widen_counters>},
+    {"memory",       3, Stage::loops,       improve_memory},
+    {"thread",       3, Stage::loops,       improve<opt::thread_jumps>},
+    {"if",           3, Stage::loops,       improve<opt::convert_ifs>},
     {"forget",       3, Stage::portable_ir, [](Unit& u) { opt::drop_assumptions(u.ir); }},
     {"tail",         3, Stage::portable_ir, [](Unit& u) { opt::mark_tail_calls(u.ir); }},
     {"split",        1, Stage::portable_ir, [](Unit& u) { opt::split_branches(u.ir, traits(u)); }},
     {"predict",      1, Stage::portable_ir, [](Unit& u) { opt::predict_branches(u.ir); }},
     {"protect",      0, Stage::target_ir,   [](Unit& u) { legalize::protect_stack(u.ir, u.mode()); }},
-    {"legalize",     0, Stage::target_ir,   [](Unit& u) { legalize::legalize(u.ir, u.target->legality, u.mode()); }},
+    {"legalize",     0, Stage::target_ir,   legalize_and_simplify},
     {"strength",     1, Stage::target_ir,   [](Unit& u) { opt::reduce_strength(u.ir, u.target->largest_index_shift); }},
     {"place",        1, Stage::target_ir,   [](Unit& u) { opt::place_code(u.ir); }},
     {"shape",        1, Stage::target_ir,   [](Unit& u) { opt::shape_loops(u.ir, traits(u)); }},
@@ -184,6 +197,9 @@ void run_pipeline(Unit& unit, Report& report) {
   if (visit == Visit::only) return run_stages(unit, Stage::tidy_ir, last, report);
   if (visit == Visit::lowering) return run_stages(unit, Stage::portable_ir, last, report);
   optimize_calls(unit, report);
+  // Loops wait until what they call has been inlined.
+  if (visit == Visit::inlining || (visit == Visit::reading && !opt::calls_a_definition(unit.ir)))
+    run_stages(unit, Stage::loops, Stage::loops, report);
 }
 
 std::vector<std::string_view> pass_names() {

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "ir/flow_graph.h"
+#include "opt/cost.h"
 #include "opt/duplicator.h"
 #include "opt/passes.h"
 
@@ -38,7 +39,7 @@ class Converter {
   }
 
   bool convert(BlockId block) {
-    constexpr u32 budget = 4;
+    constexpr u32 budget = 4 * instruction_cost;
     const Value branch = function_.terminator(block);
     if (function_.op(branch) != Op::cond_br || is_predictable(function_.edges(block))) return false;
     const Side sides[] = {follow(function_.edges(block)[0]), follow(function_.edges(block)[1])};
@@ -48,7 +49,7 @@ class Converter {
     const Span<const Value> if_false = function_.arguments(sides[1].onward);
     u32 cost = sides[0].cost + sides[1].cost;
     for (u32 i = 0; i < if_true.size(); ++i)
-      if (if_true[i] != if_false[i]) cost += can_select(function_.type(if_true[i]), function_[branch][0]) ? 1 : budget + 1;
+      if (if_true[i] != if_false[i]) cost += can_select(function_.type(if_true[i]), function_[branch][0]) ? instruction_cost : budget + 1;
     if (cost > budget) return false;
 
     const BlockId merged = build_.new_block();

@@ -1,5 +1,6 @@
 #include "opt/duplicator.h"
 
+#include "opt/cost.h"
 #include "opt/ssa_rewriter.h"
 
 namespace lathe::opt {
@@ -57,23 +58,6 @@ class Repairer : public SsaRewriter<Repairer> {
 
 }  // namespace
 
-u32 cost_of(const Function& function, const Inst& inst) {
-  switch (inst.op()) {
-    case Op::trunc:
-    case Op::bitcast:
-    case Op::freeze:
-    case Op::extract_value:
-    case Op::insert_value:
-    case Op::build_aggregate:
-    case Op::lifetime_start:
-    case Op::lifetime_end:
-    case Op::assume:
-    case Op::br: return 0;
-    case Op::ptr_add: return function.op(inst[1]) != Op::constant;
-    default: return inst.has_list() ? 1 + inst.list().count : inst.type().element_bits() > 64 ? 3 : 1;
-  }
-}
-
 bool has_plain_edges(const Function& function, BlockId block) {
   const Op branch = function.op(function.terminator(block));
   return branch == Op::br || branch == Op::cond_br || branch == Op::switch_br;
@@ -90,8 +74,8 @@ u32 cost_to_copy(const Function& function, BlockId block) {
                            inst.op() == Op::dynamic_alloca;
     if (returns_twice || is_unique || inst.type() == types::results || cost >= too_much) return too_much;
     cost += cost_of(function, inst);
-  }
-  return cost;
+ }
+ return cost / instruction_cost;
 }
 
 BlockId split_edge(Function& function, u32 edge) {

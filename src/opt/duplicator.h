@@ -8,9 +8,7 @@
 
 namespace lathe::opt {
 
-// Roughly how many machine instructions it takes.
-u32 cost_of(const ir::Function& function, const ir::Inst& inst);
-// What a copy of the block would cost, or more than any budget if it cannot have one.
+// How many instructions a copy of the block's body would add, or more than any budget if it cannot have one.
 u32 cost_to_copy(const ir::Function& function, ir::BlockId block);
 // Whether a pass may point the block's edges elsewhere.
 bool has_plain_edges(const ir::Function& function, ir::BlockId block);

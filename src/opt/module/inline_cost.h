@@ -2,12 +2,9 @@
 #pragma once
 
 #include "ir/builder.h"
+#include "opt/cost.h"
 
 namespace lathe::opt {
-
-inline constexpr u32 instruction_cost = 5;  // Of an ordinary one. Those that tend to merge with others cost less.
-
-u32 cost_of(const ir::Function& function, const ir::Inst& inst);
 
 // Walks callees as if they had been inlined: what the arguments make constant or unreachable is free, and so is an
 // access to one of the caller's stack slots, which is likely to become a register.

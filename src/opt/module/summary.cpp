@@ -189,6 +189,13 @@ GlobalId direct_callee(const Function& function, const Inst& call) {
   return function.module()[id].kind == GlobalKind::function ? id : GlobalId();
 }
 
+bool calls_a_definition(const Function& function) {
+  return std::any_of(function.insts.begin(), function.insts.end(), [&](const Inst& inst) {
+    const GlobalId callee = is_call(inst) ? direct_callee(function, inst) : GlobalId();
+    return callee && function.module()[callee].is_defined;
+  });
+}
+
 bool matches(const Signature& call, const Signature& callee) {
   auto same = [](const Param& a, const Param& b) {
     return a.type == b.type && a.has(Param::by_value) == b.has(Param::by_value) &&

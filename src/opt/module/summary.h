@@ -42,6 +42,7 @@ Summary summarize(const ir::Function& function, Arena& arena);
 ir::GlobalId resolve_alias(const ir::Module& module, ir::GlobalId id);
 // The function that a call or an invoke names, if it does.
 ir::GlobalId direct_callee(const ir::Function& function, const ir::Inst& call);
+bool calls_a_definition(const ir::Function& function);
 // Whether a call passes and expects what its callee takes and gives. C lets the two differ.
 bool matches(const ir::Signature& call, const ir::Signature& callee);
 

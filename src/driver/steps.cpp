@@ -1,0 +1,46 @@
+#include "driver/steps.h"
+
+#include "legalize/lowering.h"
+
+namespace lathe::driver {
+namespace {
+
+class OnlyLegal final : public opt::Restriction {
+ public:
+  explicit OnlyLegal(const legalize::Legality& legality) : legality_(legality) {}
+
+  bool allows(const ir::Function& function, const ir::Inst& inst) const override {
+    if (legalize::is_plainly_legal(legality_, function, inst)) return true;
+    if (!legality_.has_type(inst.type())) return false;
+    if (inst.has(ir::OpInfo::leaf)) return true;
+    return legality_.has_operation(function, inst) && !legalize::needs_lowering(legality_, function, inst, true);
+  }
+
+ private:
+  const legalize::Legality& legality_;
+};
+
+}  // namespace
+
+void improve_memory(Unit& unit) {
+  if (!opt::optimize_memory(unit.ir, unit.level >= 3 ? opt::Effort::thorough : opt::Effort::quick)) return;
+  opt::simplify(unit.ir);
+  if (unit.level >= 3) improve<opt::promote_slots>(unit);
+}
+
+void unroll(Unit& unit) {
+  constexpr u32 deepest_nest = 3;
+  for (u32 depth = 0; depth < deepest_nest && opt::unroll_loops(unit.ir); ++depth) {
+    opt::simplify(unit.ir);
+    improve<opt::promote_slots>(unit);
+  }
+}
+
+void legalize_and_simplify(Unit& unit) {
+  const ir::Inst* const before = unit.ir.insts.data();
+  legalize::legalize(unit.ir, unit.target->legality, unit.mode());
+  const OnlyLegal restriction(unit.target->legality);
+  if (unit.level > 2 && unit.ir.insts.data() != before) opt::simplify(unit.ir, &restriction);
+}
+
+}  // namespace lathe::driver

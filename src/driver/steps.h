@@ -1,0 +1,26 @@
+// The optimiser's steps as the pipeline runs them. Each takes a simplified function and leaves one, so a pass that
+// finds nothing to do costs only its search.
+#pragma once
+
+#include "driver/pipeline.h"
+#include "opt/passes.h"
+
+namespace lathe::driver {
+
+template <bool (*pass)(ir::Function&)>
+void improve(Unit& unit) {
+  if (pass(unit.ir)) opt::simplify(unit.ir);
+}
+
+// For a pass whose changes may open the way to more.
+template <bool (*pass)(ir::Function&), u32 most_rounds>
+void repeat(Unit& unit) {
+  for (u32 round = 0; round < most_rounds && pass(unit.ir); ++round) opt::simplify(unit.ir);
+}
+
+void improve_memory(Unit& unit);
+void unroll(Unit& unit);
+// Legalises, and from -O1 simplifies what that made.
+void legalize_and_simplify(Unit& unit);
+
+}  // namespace lathe::driver
