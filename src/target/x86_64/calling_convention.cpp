@@ -62,6 +62,7 @@ const Convention& convention_of(const ir::Signature& signature) {
       if (signature.is_variadic) unsupported("the calling convention preserve_nonecc with variadic arguments");
       return x86_64::preserve_none;
     case win64: return windows;
+    default: break;
   }
   refuse(signature.convention);
 }
