@@ -191,15 +191,29 @@ class Dumper {
     write('@', id.index);
   }
 
+  // One of several units is written as their range.
+  void write_register(const Operand& operand) {
+    const u32 width = operand.value < function_.vregs.size() ? function_.width(operand.vreg()) : 1;
+    write(name_of(operand.reg));
+    if (width > 1 && operand.reg % width == 0) write('-', name_of(operand.reg + width - 1));
+  }
+
   void write_vreg(const Operand& operand) {
     write('%', operand.value);
+    if (operand.part()) write('+', operand.part());
     if (operand.is_def() && operand.value < function_.vregs.size())
       write(':', name_of_class(function_.vregs[operand.vreg()].reg_class));
-    if (operand.reg != no_reg && !operand.has(Operand::fixed)) write('=', name_of(operand.reg));
+    if (operand.reg != no_reg && !operand.has(Operand::fixed)) {
+ write('=');
+ write_register(operand);
+ }
     if (!operand.has(Operand::fixed | Operand::tied | Operand::early | Operand::late)) return;
     Separator separator(" ");
     write('{');
-    if (operand.has(Operand::fixed)) write(separator(), name_of(operand.reg));
+    if (operand.has(Operand::fixed)) {
+ write(separator());
+ write_register(operand);
+ }
     if (operand.has(Operand::tied)) write(separator(), "tied");
     if (operand.has(Operand::early)) write(separator(), "early");
     if (operand.has(Operand::late)) write(separator(), "late");

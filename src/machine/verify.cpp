@@ -87,9 +87,18 @@ class Verifier {
       check_operand(operand);
       if (form_ != Form::ssa || !operand.is_vreg()) continue;
       if (index < row.operands.size()) check_against_row(operand, row.operands[index]);
-      if (operand.has(Operand::tied)) unmatched_ties += operand.is_def() ? 1 : -1;
+      const int width = static_cast<int>(function_.width(operand.vreg()));
+      require(operand.part() < function_.width(operand.vreg()), "an operand names a part that its value lacks");
+      require(!operand.has(Operand::fixed) || operand.reg % width == 0, "a fixed register is not aligned to its width");
+      if (operand.has(Operand::tied)) unmatched_ties += operand.is_def() ? width : -width;
     }
-    require(unmatched_ties == 0, "a tied operand has no partner");
+    require(unmatched_ties == 0, "a tied operand has no partner of its width");
+    if (form_ == Form::ssa && inst.opcode == generic::copy) check_same_width(operands[0], operands[1]);
+  }
+
+  void check_same_width(const Operand& to, const Operand& from) const {
+    require(!from.is_vreg() || function_.width(to.vreg()) == function_.width(from.vreg()),
+            "a copy or a phi changes a value's width");
   }
 
   void check_against_row(const Operand& operand, const Operand& expected) {
@@ -212,6 +221,9 @@ class Verifier {
             definition.block == block ? definition.position < position : dominators.dominates(definition.block, block),
             "a definition does not dominate its use");
       });
+      for (const Edge& edge : function_.edges(block))
+        for (u32 i = 0; i < function_.phis(edge.target).size(); ++i)
+          check_same_width(function_.phis(edge.target)[i], function_.arguments(edge)[i]);
     }
   }
 

@@ -25,7 +25,7 @@ struct Assigner::Plain {
   Operand* tied = nullptr;  // Among the uses.
   Operand* uses[4];
   u32 use_count = 0;
-  RegSet inputs;  // The registers that hold the uses.
+  RegSet inputs;  // The first units of the registers that hold the uses.
 };
 
 void Assigner::prepare(BlockId block, Span<const Demand> demands, RegSet spoken_for) {
@@ -51,7 +51,7 @@ void Assigner::run() {
 }
 
 void Assigner::leave(Vec<Held>& exit) {
-  for (const Reg reg : occupied_) {
+  for (const Reg reg : first_units(occupied_)) {
     exit.push_back({holder_[reg], reg, dirty_.has(reg)});
     release(reg);
   }
@@ -106,7 +106,10 @@ inline void Assigner::assign_plain(const Inst& inst, Plain& plain) {
     Reg reg = context_.values[use->vreg()].reg;
     if (reg == no_reg) {
       if (fold(inst, *use)) continue;
-      reg = take((use == plain.tied ? plain.def : use)->vreg(), allowed(*use) - plain.inputs);
+      RegSet candidates = context_.regs_for(use->vreg()) - all_units(plain.inputs);
+      for (const Operand* same : Span(plain.uses, plain.use_count))
+        if (same->value == use->value) candidates &= context_.class_regs[same->detail];
+      reg = take((use == plain.tied ? plain.def : use)->vreg(), candidates);
       moves_.write({use->vreg(), reg}, {use->vreg()});
       bind(use->vreg(), reg, false, 0);
       plain.inputs.add(reg);
@@ -124,7 +127,8 @@ void Assigner::commute(const Inst& inst, const Operand& tied_def, Operand& first
   const Operands operands = function_.operands(inst);
   if (&first == &operands.back()) return;
   Operand& second = (&first)[1];
-  if (!second.is_vreg()) return;
+  if (!second.is_vreg() || second.part() != first.part()) return;
+  if (context_.width(second.vreg()) != context_.width(first.vreg())) return;
   const Reg wanted = hint(tied_def.vreg());
   auto merit = [&](const Operand& use) {
     const Reg reg = context_.values[use.vreg()].reg;
@@ -140,7 +144,8 @@ void Assigner::commute(const Inst& inst, const Operand& tied_def, Operand& first
 Reg Assigner::prepare_tied(const Inst& inst, const Operand& def, Operand& use, RegSet inputs) {
   const Reg reg = use.reg;
   const Reg wanted = hint(def.vreg());
-  const RegSet free = allowed(def) - occupied_;
+  const u32 width = context_.width(def.vreg());
+  const RegSet free = (allowed(def) - occupied_).whole(width);
   const bool dies = next_[reg] == never;
   const bool is_untieable = function_.info(inst).has(InstInfo::untieable) &&
                             std::ranges::none_of(function_.operands(inst), [](const Operand& operand) {
@@ -156,14 +161,14 @@ Reg Assigner::prepare_tied(const Inst& inst, const Operand& def, Operand& use, R
   }
   Reg other = no_reg;
   if (free.empty()) {
-    other = cheapest_to_evict((allowed(def) - inputs) | RegSet{reg});
-    evict(other);
+    other = cheapest_to_evict((allowed(def) - all_units(inputs)) | RegSet::of(reg, width), width);
+    evict(other, width);
     if (other == reg) return reg;
   }
   if (wanted == reg) {
     if (other == no_reg) other = choose(use.vreg(), free);
     moves_.write({use.vreg(), other}, {use.vreg(), reg});
-    occupied_.remove(reg);
+    occupied_.remove(reg, width);
     bind(use.vreg(), other, dirty_.has(reg), next_[reg]);
     return reg;
   }
@@ -177,7 +182,8 @@ bool Assigner::fold(const Inst& inst, Operand& use) {
   const InstInfo& info = function_.info(inst);
   if (!use.has(Operand::memory) || use.has(Operand::tied | Operand::fixed) || info.has(InstInfo::returns)) return false;
   if (context_.has_recipe(use.vreg()) || info.memory_size > context_.spill_size(use.vreg())) return false;
-  if (next_use(use) < length_ && !(allowed(use) - occupied_).empty()) return false;
+  if (use.part() != 0) return false;
+  if (next_use(use) < length_ && !(allowed(use) - occupied_).whole(context_.width(use.vreg())).empty()) return false;
   use.kind = OperandKind::spilled;
   return true;
 }
@@ -186,7 +192,7 @@ bool Assigner::fold(const Inst& inst, Operand& use) {
 void Assigner::define(const Inst& inst, const Operand& def, u32 end) {
   const VReg vreg = def.vreg();
   const Distance next = next_use(def);
-  function_.frame.written.add(def.reg);
+  function_.frame.written.add(def.reg, context_.width(vreg));
   if (definitions) (*definitions)[vreg] = {end, def.reg, !function_.may_branch(inst)};
   if (!context_.values[vreg].stored_at_definition) {
     if (next != never) bind(vreg, def.reg, true, next);
@@ -199,9 +205,10 @@ void Assigner::define(const Inst& inst, const Operand& def, u32 end) {
 }
 
 Reg Assigner::take(VReg vreg, RegSet candidates) {
-  if (const RegSet free = candidates - occupied_; !free.empty()) return choose(vreg, free);
-  const Reg reg = cheapest_to_evict(candidates);
-  evict(reg);
+  const u32 width = context_.width(vreg);
+  if (const RegSet free = (candidates - occupied_).whole(width); !free.empty()) return choose(vreg, free);
+  const Reg reg = cheapest_to_evict(candidates, width);
+  evict(reg, width);
   return reg;
 }
 
@@ -235,21 +242,27 @@ RegSet Assigner::demanded_during(VReg vreg) const {
   return regs;
 }
 
-Reg Assigner::choose(VReg vreg, RegSet free) const {
-  const RegSet callee_saved = context_.registers.callee_saved;
-  const bool crosses_calls = wants_callee_saved(vreg) && !(free & callee_saved).empty();
-  const Reg wanted = hint(vreg);
-  if (wanted != no_reg && free.has(wanted) && (!crosses_calls || callee_saved.has(wanted))) return wanted;
-
-  if (crosses_calls && frequency_ >= frequent_call) free &= callee_saved;
-  if (frequency_ > 1) free.avoid(spoken_for_);
-  free.avoid(context_.unsaved());
-  if (crosses_calls) free.prefer(callee_saved);
-  free.avoid(spoken_for_);
-  free.avoid(demanded_during(vreg));
-  free.avoid(callee_saved);
-  free.prefer(context_.registers.preferred);
+[[gnu::always_inline]] inline Reg Assigner::rank(VReg vreg, RegSet free, u32 width, bool crosses_calls) const {
+  const RegSet preserved = context_.preserved_for(vreg);
+  if (crosses_calls && frequency_ >= frequent_call) free &= preserved;
+  if (frequency_ > 1) free.avoid(spoken_for_, width);
+  free.avoid(context_.unsaved(), width);
+  if (crosses_calls) free.prefer(preserved, width);
+  free.avoid(spoken_for_, width);
+  free.avoid(demanded_during(vreg), width);
+  free.avoid(preserved, width);
+  free.prefer(context_.registers.preferred, width);
   return free.first();
+}
+
+Reg Assigner::choose(VReg vreg, RegSet free) const {
+  const u32 width = context_.width(vreg);
+  const bool crosses_calls = wants_callee_saved(vreg) && !(free & context_.preserved_for(vreg)).empty();
+  const Reg wanted = hint(vreg);
+  if (wanted != no_reg && free.has(wanted) && (!crosses_calls || context_.preserved_for(vreg).has(wanted)))
+    return wanted & -width;
+  // With the width as a constant, the usual case pays nothing for the others.
+  return width == 1 ? rank(vreg, free, 1, crosses_calls) : rank(vreg, free, width, crosses_calls);
 }
 
 u64 Assigner::eviction_gain(Reg reg) const {
@@ -262,12 +275,23 @@ u64 Assigner::eviction_gain(Reg reg) const {
   return needs_store ? distance : distance * 3;
 }
 
-Reg Assigner::cheapest_to_evict(RegSet candidates) const {
+// Of evicting all the values that overlap a register. There is at least one.
+u64 Assigner::eviction_gain(Reg reg, u32 width) const {
+  if (!context_.has_wide_classes) return eviction_gain(reg);
+  const RegSet victims = first_units(RegSet::of(reg, width));
+  u64 least = ~u64{0};
+  for (const Reg victim : victims) least = std::min(least, eviction_gain(victim));
+  return (least - 1) / victims.size() + 1;
+}
+
+Reg Assigner::cheapest_to_evict(RegSet candidates, u32 width) const {
+  candidates = candidates.whole(width);
   if (candidates.empty()) fail("an instruction needs more registers than there are");
   Reg best = no_reg;
   u64 best_gain = 0;
   for (const Reg reg : candidates) {
-    if (const u64 gain = eviction_gain(reg); gain > best_gain) {
+    if (reg & (width - 1)) continue;
+    if (const u64 gain = eviction_gain(reg, width); gain > best_gain) {
       best = reg;
       best_gain = gain;
     }
@@ -281,6 +305,26 @@ void Assigner::evict(Reg reg) {
     moves_.write({holder_[reg]}, {holder_[reg], reg});
   }
   release(reg);
+}
+
+void Assigner::evict(Reg reg, u32 width) {
+  for (const Reg victim : first_units(RegSet::of(reg, width))) evict(victim);
+}
+
+// Where the values start that hold any of these units.
+RegSet Assigner::first_units(RegSet units) const {
+  if (!context_.has_wide_classes) return units & occupied_;
+  RegSet firsts;
+  for (const Reg unit : units & occupied_) firsts.add(context_.values[holder_[unit]].reg);
+  return firsts;
+}
+
+// What the values occupy that start at these units.
+RegSet Assigner::all_units(RegSet first_units) const {
+  RegSet units = first_units;
+  if (context_.has_wide_classes)
+    for (const Reg reg : first_units) units.add(reg, context_.width(holder_[reg]));
+  return units;
 }
 
 }  // namespace lathe::regalloc

@@ -4,6 +4,9 @@
 // A value has at most one register of its own. When registers run out, the value whose next use is furthest goes to
 // its slot (Belady's rule), with a bias towards those that need no store. A copy made for one operand is nobody's,
 // and its register is free again after the instruction.
+//
+// Where registers overlap, making room for a wide value may evict several narrow ones, and the other way round. What
+// is known of a held value is kept at its first unit.
 #pragma once
 
 #include "regalloc/moves.h"
@@ -37,7 +40,7 @@ class Assigner {
   // After `run`: appends what the registers hold to `exit`, and empties them.
   void leave(Vec<Held>& exit);
 
-  // The best of the free registers for a value.
+  // The best of the free registers for a value. They are whole ones of its width.
   Reg choose(VReg vreg, RegSet free) const;
   // Where the value, or one that it flows into, is wanted.
   Reg hint(VReg vreg) const;
@@ -63,13 +66,19 @@ class Assigner {
   void plan_use(const Inst& inst, Operand& use, Plan& plan);
   void plan_definitions(Operands operands, Plan& plan);
   void plan_survivors(const Inst& inst, Plan& plan);
-  Reg plan_register(VReg vreg, RegSet candidates, RegSet free) const;
+  Reg plan_register(VReg vreg, RegSet candidates, RegSet taken) const;
+  RegSet lost_to_call() const;
   Reg find_refuge(Reg reg, RegSet safe, bool from_call);
 
   Reg take(VReg vreg, RegSet candidates);
-  Reg cheapest_to_evict(RegSet candidates) const;
+  Reg rank(VReg vreg, RegSet free, u32 width, bool crosses_calls) const;
+  Reg cheapest_to_evict(RegSet candidates, u32 width) const;
   u64 eviction_gain(Reg reg) const;
+  u64 eviction_gain(Reg reg, u32 width) const;
   void evict(Reg reg);
+  void evict(Reg reg, u32 width);
+  RegSet first_units(RegSet units) const;
+  RegSet all_units(RegSet first_units) const;
   bool wants_callee_saved(VReg vreg) const;
   RegSet demanded_during(VReg vreg) const;
 
@@ -80,15 +89,21 @@ class Assigner {
     return context_.next_use[static_cast<u32>(&operand - function_.operand_pool.data())];
   }
   void bind(VReg vreg, Reg reg, bool is_dirty, Distance next_use) {
-    context_.values[vreg].reg = reg;
+    ValueInfo& value = context_.values[vreg];
+    value.reg = reg;
     holder_[reg] = vreg;
     next_[reg] = next_use;
     occupied_.add(reg);
     is_dirty ? dirty_.add(reg) : dirty_.remove(reg);
+    if (value.width > 1) [[unlikely]] {
+      occupied_.add(reg, value.width);
+      std::fill_n(holder_ + reg, value.width, vreg);
+    }
   }
   void release(Reg reg) {
-    context_.values[holder_[reg]].reg = no_reg;
-    occupied_.remove(reg);
+    ValueInfo& value = context_.values[holder_[reg]];
+    value.reg = no_reg;
+    occupied_.remove(reg, value.width);
   }
   void release_dead(RegSet regs) {
     for (const Reg reg : regs& occupied_)

@@ -47,8 +47,8 @@ void Assigner::assign_constrained(const Inst& inst) {
       ++tied_use;
     }
     if (def.reg == no_reg) continue;
-    plan.outputs.add(def.reg);
-    if (def.has(Operand::early)) plan.early.add(def.reg);
+    plan.outputs.add(def.reg, context_.width(def.vreg()));
+    if (def.has(Operand::early)) plan.early.add(def.reg, context_.width(def.vreg()));
   }
 
   auto each_use = [&](auto&& visit) {
@@ -78,38 +78,40 @@ void Assigner::assign_constrained(const Inst& inst) {
 
   // A value that was loaded for this instruction may as well stay.
   each_use([&](const Operand& use) {
-    const bool is_intact = !(plan.clobbers | plan.outputs | occupied_).has(use.reg);
-    if (is_intact && next_use(use) != never && context_.values[use.vreg()].reg == no_reg && allowed(use).has(use.reg))
-      bind(use.vreg(), use.reg, false, next_use(use));
+    const VReg vreg = use.vreg();
+    if ((plan.clobbers | plan.outputs | occupied_).has_any(use.reg, context_.width(vreg))) return;
+    if (info.has(InstInfo::call) && context_.lost_in_calls_for(vreg).has(use.reg)) return;
+    if (next_use(use) != never && context_.values[vreg].reg == no_reg && allowed(use).has(use.reg))
+      bind(vreg, use.reg, false, next_use(use));
   });
 }
 
 void Assigner::plan_use(const Inst& inst, Operand& use, Plan& plan) {
   const VReg vreg = use.vreg();
   const Reg home = context_.values[vreg].reg;
+  const u32 width = context_.width(vreg);
   if (use.reg == no_reg) {
     RegSet candidates = allowed(use) - plan.off_limits - plan.early;
     if (use.has(Operand::late | Operand::tied)) candidates -= plan.outputs;
     if (use.has(Operand::late)) candidates -= plan.clobbers;
     const bool can_share = home != no_reg && plan.input[home] == vreg && !use.has(Operand::tied);
-    if (home != no_reg && candidates.has(home) && (!plan.inputs.has(home) || can_share)) {
+    if (home != no_reg && candidates.has_all(home, width) && (!plan.inputs.has_any(home, width) || can_share)) {
       use.reg = home;
     } else if (home == no_reg && fold(inst, use)) {
       return;
     } else {
-      candidates -= plan.inputs;
-      use.reg = plan_register(vreg, candidates, candidates - occupied_);
+      use.reg = plan_register(vreg, candidates - plan.inputs, occupied_);
     }
   }
   if (use.reg != home && !plan.inputs.has(use.reg)) {
     planned_.push_back({{vreg, use.reg}, {vreg, home}});
-    plan.overwritten.add(use.reg);
+    plan.overwritten.add(use.reg, width);
   }
-  plan.inputs.add(use.reg);
-  if (use.has(Operand::late)) plan.late.add(use.reg);
+  plan.inputs.add(use.reg, width);
+  if (use.has(Operand::late)) plan.late.add(use.reg, width);
   // No other operand shares a tied register, in case its definition is an early one.
   plan.input[use.reg] = use.has(Operand::tied) ? VReg() : vreg;
-  if (use.has(Operand::tied)) plan.outputs.add(use.reg);
+  if (use.has(Operand::tied)) plan.outputs.add(use.reg, width);
 }
 
 void Assigner::plan_definitions(Operands operands, Plan& plan) {
@@ -122,35 +124,48 @@ void Assigner::plan_definitions(Operands operands, Plan& plan) {
     } else if (def.reg == no_reg) {
       const RegSet candidates =
           allowed(def) - plan.off_limits - plan.outputs - (def.has(Operand::early) ? plan.inputs : plan.late);
-      def.reg = plan_register(def.vreg(), candidates, candidates - (occupied_ - plan.overwritten));
-      plan.outputs.add(def.reg);
+      def.reg = plan_register(def.vreg(), candidates, occupied_ - plan.overwritten);
+      plan.outputs.add(def.reg, context_.width(def.vreg()));
     }
   }
 }
 
-Reg Assigner::plan_register(VReg vreg, RegSet candidates, RegSet free) const {
-  return free.empty() ? cheapest_to_evict(candidates) : choose(vreg, free);
+Reg Assigner::plan_register(VReg vreg, RegSet candidates, RegSet taken) const {
+  const u32 width = context_.width(vreg);
+  const RegSet free = (candidates - taken).whole(width);
+  return free.empty() ? cheapest_to_evict(candidates, width) : choose(vreg, free);
+}
+
+// The values that a call destroys although they are in callee-saved registers.
+RegSet Assigner::lost_to_call() const {
+  RegSet lost;
+  for (const Reg reg : occupied_ & context_.lost_in_calls)
+    if (context_.lost_in_calls_for(holder_[reg]).has(reg)) lost.add(reg);
+  return lost;
 }
 
 // Deals with the values that live on, but whose registers will not. The one needed soonest chooses first.
 void Assigner::plan_survivors(const Inst& inst, Plan& plan) {
   const RegSet lost = plan.clobbers | plan.outputs | plan.overwritten;
   const bool is_call = function_.info(inst).has(InstInfo::call);
-  for (RegSet displaced = occupied_ & lost; !displaced.empty();) {
+  for (RegSet displaced = first_units(is_call ? lost | lost_to_call() : lost); !displaced.empty();) {
     Reg reg = displaced.first();
     for (const Reg other : displaced)
       if (next_[other] < next_[reg]) reg = other;
     displaced.remove(reg);
 
     const VReg vreg = holder_[reg];
-    const Reg refuge = find_refuge(reg, context_.regs_for(vreg) - lost - plan.inputs, is_call);
+    const u32 width = context_.width(vreg);
+    RegSet safe = context_.regs_for(vreg) - lost - plan.inputs - all_units(displaced);
+    if (is_call) safe -= context_.lost_in_calls_for(vreg);
+    const Reg refuge = find_refuge(reg, safe, is_call);
     if (refuge == no_reg) {
       evict(reg);
     } else {
       planned_.push_back({{vreg, refuge}, {vreg, reg}});
-      occupied_.remove(reg);
+      occupied_.remove(reg, width);
       bind(vreg, refuge, dirty_.has(reg), next_[reg]);
-      plan.inputs.add(refuge);
+      plan.inputs.add(refuge, width);
     }
   }
 }
@@ -162,11 +177,12 @@ Reg Assigner::find_refuge(Reg reg, RegSet safe, bool from_call) {
   const VReg vreg = holder_[reg];
   if (!dirty_.has(reg) && (from_call || context_.has_recipe(vreg))) return no_reg;
   if (from_call && context_.values[vreg].call_frequency < worth_saving) safe -= context_.unsaved();
-  if (safe.empty()) return no_reg;
-  if (!(safe - occupied_).empty()) return choose(vreg, safe - occupied_);
-  const Reg victim = cheapest_to_evict(safe);
-  if (eviction_gain(victim) < much_further * eviction_gain(reg)) return no_reg;
-  evict(victim);
+  const u32 width = context_.width(vreg);
+  if (safe.whole(width).empty()) return no_reg;
+  if (const RegSet free = (safe - occupied_).whole(width); !free.empty()) return choose(vreg, free);
+  const Reg victim = cheapest_to_evict(safe, width);
+  if (eviction_gain(victim, width) < much_further * eviction_gain(reg)) return no_reg;
+  evict(victim, width);
   return victim;
 }
 

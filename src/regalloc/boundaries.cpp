@@ -65,7 +65,7 @@ void Boundaries::enter(BlockId block) {
       }
       held_.push_back({vreg, candidate.reg, candidate.is_phi || candidate.is_dirty});
       assigner_.hold(held_.back(), candidate.live.distance);
-      if (is_header) spoken_for_[loop].add(candidate.reg);
+      if (is_header) spoken_for_[loop].add(candidate.reg, width(candidate));
     }
     if (is_header) assigner_.prepare(block, survey_.demands(block), spoken_for_[loop]);
   }
@@ -105,7 +105,7 @@ void Boundaries::inherit(BlockId block, BlockId from) {
     const HeldView before(context_, exit(from));
     for (const LiveValue& live : liveness_.live_in(block)) {
       const Reg reg = before.reg(live.vreg);
-      if (reg == no_reg || !free_.has(reg)) continue;
+      if (reg == no_reg || !free_.has_all(reg, context_.width(live.vreg))) continue;
       held_.push_back({live.vreg, reg, before.is_dirty(live.vreg)});
       distances[reg] = live.distance;
     }
@@ -150,8 +150,8 @@ float Boundaries::gather_candidates(BlockId block) {
 bool Boundaries::claim(Candidate& candidate, Reg reg) {
   if (reg == no_reg || !regs_for(candidate).has(reg)) return false;
   candidate.reg = reg;
-  free_.remove(reg);
-  if (candidate.is_phi || reg != candidate.arrives_in) function_.frame.written.add(reg);
+  free_.remove(reg, width(candidate));
+  if (candidate.is_phi || reg != candidate.arrives_in) function_.frame.written.add(reg, width(candidate));
   return true;
 }
 
@@ -161,7 +161,7 @@ void Boundaries::choose_at_join(float arriving) {
   for (Candidate& candidate : candidates_) {
     const float share = candidate.in_register / arriving;
     const bool is_safe = !candidate.live.is_after_call ||
-                         (candidate.arrives_in != no_reg && context_.registers.callee_saved.has(candidate.arrives_in));
+                         (candidate.arrives_in != no_reg && context_.preserved_for(candidate.live.vreg).has(candidate.arrives_in));
     const bool is_needed_here = candidate.live.distance < length && is_safe;
     if (share > 0.999F || (is_safe && share > 0.5F) || (is_needed_here && (share > 0.2F || candidate.is_phi)))
       ranked_.push_back(&candidate);
@@ -217,20 +217,24 @@ void Boundaries::choose_at_loop(analysis::LoopId loop, float arriving) {
   arriving /= context_.frequency(block_);
   for (u32 bank = 0; bank < banks_.count(); ++bank) {
     ranked_.clear();
-    for (Candidate& candidate : candidates_)
-      if (banks_.of(candidate.live.vreg) == bank) ranked_.push_back(&candidate);
+    u32 units = 0;
+    for (Candidate& candidate : candidates_) {
+      if (banks_.of(candidate.live.vreg) != bank) continue;
+      ranked_.push_back(&candidate);
+      units += width(candidate);
+    }
     std::ranges::sort(ranked_, [](const Candidate* a, const Candidate* b) {
       return std::tuple(b->weight, a->live.distance, a) < std::tuple(a->weight, b->live.distance, b);
     });
     // From the lightest up: a value stays in memory if its uses are rarer than the places that would evict it.
     const RegSet regs = banks_.regs(bank) & free_;
-    for (u32 dropped = 0; !ranked_.empty(); ++dropped) {
+    for (u32 dropped = 0; !ranked_.empty();) {
       const Candidate& lightest = *ranked_.back();
       const float evictions = std::min(load.crowded[bank][std::min(dropped, LoopLoad::most_excess - 1)], 1.0F);
       const bool is_loaded = lightest.arrives_in != no_reg || lightest.is_phi;
       const float gain = lightest.weight + (is_loaded ? arriving : -arriving) / 2;
-      if (gain > evictions * 1.01F && ranked_.size() <= regs.size()) break;
-      ranked_.pop_back();
+      if (gain > evictions * 1.01F && units - dropped <= regs.size()) break;
+      dropped += width(*ranked_.pop_back());
     }
     place_in_loop(ranked_, regs, load, arriving);
   }
@@ -238,35 +242,41 @@ void Boundaries::choose_at_loop(analysis::LoopId loop, float arriving) {
 
 // `chosen` has the heaviest first.
 void Boundaries::place_in_loop(Span<Candidate*> chosen, RegSet regs, const LoopLoad& load, float arriving) {
-  const RegSet callee_saved = regs & context_.registers.callee_saved;
+  const RegSet callee_saved = regs & context_.preserved;
   const float unit = context_.frequency(block_);
   auto crosses_calls = [&](const Candidate& candidate) {
-    if (load.calls <= arriving / 2) return false;
+    if (load.calls <= arriving / 2 || (callee_saved & context_.preserved_for(candidate.live.vreg)).empty()) return false;
     return !candidate.is_phi || context_.values[candidate.live.vreg].call_frequency > unit * load.calls / 4;
   };
   RegSet incumbents;
   for (const Candidate* candidate : chosen)
-    if (candidate->arrives_in != no_reg) incumbents.add(candidate->arrives_in);
+    if (candidate->arrives_in != no_reg) incumbents.add(candidate->arrives_in, width(*candidate));
 
-  auto place = [&](Span<Candidate*> group, RegSet within) {
+  auto place = [&](Span<Candidate*> group, bool is_saved) {
+    auto within = [&](const Candidate& candidate) {
+      return is_saved ? regs & context_.preserved_for(candidate.live.vreg) : regs;
+    };
     for (Candidate* candidate : group) {
       const Reg reg = candidate->arrives_in;
-      if (reg != no_reg && within.has(reg) && !load.demanded.has(reg)) claim(*candidate, reg);
+      if (reg != no_reg && within(*candidate).has(reg) && !load.demanded.has_any(reg, width(*candidate))) claim(*candidate, reg);
     }
     for (Candidate* candidate : group) {
-      RegSet free = regs_for(*candidate) & within;
+      RegSet free = (regs_for(*candidate) & within(*candidate)).whole(width(*candidate));
       if (candidate->reg != no_reg || free.empty()) continue;
-      free.avoid(load.demanded);
-      free.avoid(incumbents);
+      free.avoid(load.demanded, width(*candidate));
+      free.avoid(incumbents, width(*candidate));
       claim(*candidate, assigner_.choose(candidate->live.vreg, free));
     }
   };
   // The heaviest of those that cross calls move to the front, and get the callee-saved registers.
   u32 saved = 0;
-  for (u32 i = 0; i < chosen.size() && saved < callee_saved.size(); ++i)
-    if (crosses_calls(*chosen[i])) std::rotate(&chosen[saved++], &chosen[i], &chosen[i] + 1);
-  place(chosen.first(saved), callee_saved);
-  place(chosen.subspan(saved), regs);
+  for (u32 i = 0, units = 0; i < chosen.size() && units < callee_saved.size(); ++i) {
+    if (!crosses_calls(*chosen[i])) continue;
+    units += width(*chosen[i]);
+    std::rotate(&chosen[saved++], &chosen[i], &chosen[i] + 1);
+  }
+  place(chosen.first(saved), true);
+  place(chosen.subspan(saved), false);
 }
 
 }  // namespace lathe::regalloc

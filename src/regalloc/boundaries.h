@@ -53,7 +53,7 @@ class Boundaries {
 
     float calls = 0;
     RegSet demanded;
-    float crowded[Banks::most][most_excess] = {};  // How often more than n values cannot have a register.
+    float crowded[Banks::most][most_excess] = {};  // How often more than n units are lacking.
   };
 
   void hint_phis(BlockId from, const Edge& edge);
@@ -64,7 +64,10 @@ class Boundaries {
   LoopLoad weigh(analysis::LoopId loop);
   void place_in_loop(Span<Candidate*> chosen, RegSet regs, const LoopLoad& load, float arriving);
   bool claim(Candidate& candidate, Reg reg);
-  RegSet regs_for(const Candidate& candidate) const { return context_.regs_for(candidate.live.vreg) & free_; }
+  u32 width(const Candidate& candidate) const { return context_.width(candidate.live.vreg); }
+  RegSet regs_for(const Candidate& candidate) const {
+    return (context_.regs_for(candidate.live.vreg) & free_).whole(width(candidate));
+  }
 
   Context& context_;
   Function& function_;

@@ -1,6 +1,8 @@
 // An abstract interpretation in which each register and slot holds a set of value names. A definition gives its
 // register one name and takes that name from everywhere else; a move copies a set; an edge gives each phi's name to
 // the places that hold its argument; and where paths meet, only what holds on all of them remains.
+//
+// A value that is several units wide has a name for each, and a slot has a place for each.
 
 #include "regalloc/checker.h"
 
@@ -16,19 +18,30 @@ namespace {
 
 namespace generic = machine::generic;
 
+using Name = u32;
+
+Name name_of(VReg vreg, u32 unit) { return vreg.index * RegSet::max_width + unit; }
+VReg value_of(Name name) { return VReg(name / RegSet::max_width); }
+
 class Contents {
  public:
   using Place = u32;
   static constexpr Place everywhere = ~0U;  // Any place will do for an undefined value.
 
-  bool holds(Place place, VReg vreg) const { return has({place, vreg.index}) || has({everywhere, vreg.index}); }
-  void add(Place place, VReg vreg) {
-    const Fact fact{place, vreg.index};
+  bool holds(Place place, Name name) const { return has({place, name}) || has({everywhere, name}); }
+  void add(Place place, Name name) {
+    const Fact fact{place, name};
     if (!has(fact)) facts_.insert(std::ranges::lower_bound(facts_, fact), fact);
   }
   void clear(Place place) { facts_.erase(start_of(place), start_of(place + 1)); }
   void forget(VReg vreg) {
-    std::erase_if(facts_, [&](const Fact& fact) { return fact.second == vreg.index; });
+    std::erase_if(facts_, [&](const Fact& fact) { return value_of(fact.second) == vreg; });
+  }
+  void forget_what_calls_lose(const Function& function) {
+    std::erase_if(facts_, [&](const Fact& fact) {
+      const machine::RegClass reg_class = function.vregs[value_of(fact.second)].reg_class;
+      return fact.first < RegSet::capacity && function.target.registers.classes[reg_class].lost_in_calls.has(fact.first);
+    });
   }
   void copy(Place to, Place from) {
     std::vector<Fact> copied(start_of(from), start_of(from + 1));
@@ -43,9 +56,13 @@ class Contents {
     for (const Operand& phi : phis) after.forget(phi.vreg());
     for (u32 i = 0; i < phis.size(); ++i) {
       const Operand& argument = function.arguments(edge)[i];
-      if (!argument.is_vreg()) after.add(everywhere, phis[i].vreg());
+      const VReg phi = phis[i].vreg();
+      if (!argument.is_vreg()) {
+        for (u32 unit = 0; unit < function.width(phi); ++unit) after.add(everywhere, name_of(phi, unit));
+        continue;
+      }
       for (const auto& [place, name] : facts_)
-        if (argument.is_vreg() && name == argument.value) after.add(place, phis[i].vreg());
+        if (value_of(name) == argument.vreg()) after.add(place, name_of(phi, name % RegSet::max_width));
     }
     return after;
   }
@@ -54,7 +71,7 @@ class Contents {
   bool meet(const Contents& other) {
     std::vector<Fact> common;
     for (const Fact& fact : facts_)
-      if (other.holds(fact.first, VReg(fact.second))) common.push_back(fact);
+      if (other.holds(fact.first, fact.second)) common.push_back(fact);
     if (common.size() == facts_.size()) return false;
     for (const Fact& fact : other.facts_)
       if (has({everywhere, fact.second})) common.push_back(fact);
@@ -65,7 +82,7 @@ class Contents {
   }
 
  private:
-  using Fact = std::pair<Place, u32>;
+  using Fact = std::pair<Place, Name>;
 
   bool has(const Fact& fact) const { return std::ranges::binary_search(facts_, fact); }
   std::vector<Fact>::const_iterator start_of(Place place) const {
@@ -108,26 +125,34 @@ class Interpreter {
     if (operand.is_vreg()) return operand.reg;
     const machine::SlotId slot = function_.vregs[operand.vreg()].slot;
     if (!slot) internal_error("register allocation: %", operand.value, " is in memory but has no slot");
-    return RegSet::capacity + slot.index;
+    return RegSet::capacity + slot.index * RegSet::max_width;
   }
+  u32 width(const Operand& operand) const { return function_.width(operand.vreg()); }
 
   void step(BlockId block, const Inst& inst, Contents& contents) const {
     const Span<const Operand> operands = function_.operands(inst);
-    if (inst.opcode == generic::move || inst.opcode == generic::spill || inst.opcode == generic::reload)
-      return contents.copy(place(operands[0]), place(operands[1]));
+    if (inst.opcode == generic::move || inst.opcode == generic::spill || inst.opcode == generic::reload) {
+      for (u32 unit = 0; unit < width(operands[0]); ++unit)
+        contents.copy(place(operands[0]) + unit, place(operands[1]) + unit);
+      return;
+    }
 
     for (const Operand& use : operands) {
-      if ((use.is_vreg() || use.kind == OperandKind::spilled) && !use.is_def() &&
-          !contents.holds(place(use), use.vreg()))
+      if ((!use.is_vreg() && use.kind != OperandKind::spilled) || use.is_def()) continue;
+      for (u32 unit = 0; unit < width(use); ++unit)
+        if (!contents.holds(place(use) + unit, name_of(use.vreg(), unit)))
         internal_error("register allocation: ", function_.info(inst).name, " in block ", block.index,
                        " does not find %", use.value, " where it reads it");
     }
     for (const Reg reg : function_.clobbers(inst)) contents.clear(reg);
+    if (function_.info(inst).has(InstInfo::call)) contents.forget_what_calls_lose(function_);
     for (const Operand& def : operands) {
       if (!def.is_vreg() || !def.is_def()) continue;
       if (!function_.vregs[def.vreg()].has_recipe()) contents.forget(def.vreg());
-      contents.clear(def.reg);
-      contents.add(def.reg, def.vreg());
+      for (u32 unit = 0; unit < width(def); ++unit) {
+        contents.clear(def.reg + unit);
+        contents.add(def.reg + unit, name_of(def.vreg(), unit));
+      }
     }
   }
 
@@ -164,20 +189,22 @@ void Checker::check_constraints(const Inst& inst) const {
     if (operand.kind == OperandKind::spilled) require(before.has(Operand::memory), "an operand cannot be in memory");
     if (!operand.is_vreg()) continue;
     require(operand.reg != no_reg, "an operand has no register");
+    const u32 width = function_.width(operand.vreg());
+    require(operand.reg % width == 0, "an operand's register is not aligned to its width");
     if (before.has(Operand::fixed)) {
       require(operand.reg == before.reg, "an operand left its fixed register");
     } else {
       const RegSet allowed = classes[function_.vregs[operand.vreg()].reg_class].regs & classes[before.detail].regs;
-      require((allowed - function_.frame.reserved).has(operand.reg), "an operand's register is not of its class");
+      require((allowed - function_.frame.reserved).has_all(operand.reg, width), "an operand's register is not of its class");
     }
     if (operand.has(Operand::tied)) tied[operand.is_def()].push_back(operand.reg);
     if (operand.is_def()) {
-      require(!defs.has(operand.reg), "two definitions share a register");
-      defs.add(operand.reg);
-      if (operand.has(Operand::early)) early_defs.add(operand.reg);
+      require(!defs.has_any(operand.reg, width), "two definitions share a register");
+      defs.add(operand.reg, width);
+      if (operand.has(Operand::early)) early_defs.add(operand.reg, width);
     } else if (!operand.has(Operand::tied)) {
-      uses.add(operand.reg);
-      if (operand.has(Operand::late) && !before.has(Operand::fixed)) late_uses.add(operand.reg);
+      uses.add(operand.reg, width);
+      if (operand.has(Operand::late) && !before.has(Operand::fixed)) late_uses.add(operand.reg, width);
     }
   }
   require(tied[0] == tied[1] || info.has(InstInfo::untieable), "tied operands have different registers");

@@ -28,6 +28,7 @@ inline constexpr Distance never = ~0U;
 struct ValueInfo {
   Reg reg = no_reg;   // Where it is, at the point that the walk has reached.
   Reg hint = no_reg;  // Where something later wants it.
+  u8 width = 1;       // Its class's, kept here to be at hand.
   bool is_phi : 1 = false;
   bool needs_slot : 1 = false;
   bool stored_at_definition : 1 = false;  // Then it is never stored anywhere else.
@@ -51,6 +52,10 @@ struct Context {
   explicit Context(Function& function);
 
   RegSet regs_for(VReg vreg) const { return class_regs[function.vregs[vreg].reg_class]; }
+  // The registers in which the value survives a call.
+  RegSet preserved_for(VReg vreg) const { return class_preserved[function.vregs[vreg].reg_class]; }
+  RegSet lost_in_calls_for(VReg vreg) const { return registers.classes[function.vregs[vreg].reg_class].lost_in_calls; }
+  u32 width(VReg vreg) const { return values[vreg].width; }
   u32 spill_size(VReg vreg) const { return registers.classes[function.vregs[vreg].reg_class].spill_size; }
   bool has_recipe(VReg vreg) const { return function.vregs[vreg].has_recipe(); }
   float frequency(BlockId block) const { return function.blocks[block].frequency; }
@@ -69,6 +74,10 @@ struct Context {
   Function& function;
   const machine::RegisterInfo& registers;
   RegSet class_regs[max_classes];  // Without the reserved ones.
+  RegSet class_preserved[max_classes];
+  RegSet preserved;      // For some class.
+  RegSet lost_in_calls;  // For some class.
+  bool has_wide_classes = false;
   IdVec<VReg, ValueInfo> values;
   Vec<Distance> next_use;  // For each operand in the pool, that of its value after the instruction.
   Vec<VReg> spilled;       // The values that need a slot.

@@ -91,6 +91,14 @@ void EdgeWriter::finish_function() {
 }
 
 void leave_ssa(Function& function) {
+  const Span<const machine::RegClassInfo> classes = function.target.registers.classes;
+  if (std::ranges::any_of(classes, [](const machine::RegClassInfo& info) { return info.width > 1; })) {
+    for (Operand& operand : function.operand_pool) {
+      if (!operand.is_vreg() || operand.reg == no_reg) continue;
+      operand.reg += operand.part();
+      operand.role &= low_mask(Operand::part_shift);
+    }
+  }
   for (const BlockId block : function.order) {
     const Span<Inst> code = function.code(block);
     const Inst* end = std::remove_if(code.begin(), code.end(), [](const Inst& inst) {

@@ -34,6 +34,7 @@ class EdgeWriter {
 };
 
 // Drops what only the checker still needed: phis, edge arguments, and the instructions that have no code.
+// An operand that names a part of a register gets that part as its `reg`.
 void leave_ssa(Function& function);
 
 }  // namespace lathe::regalloc

@@ -33,19 +33,25 @@ class MoveWriter {
  private:
   static constexpr u32 nowhere = ~0U;
 
-  // What the pending moves do with a register or a slot.
+  // What the pending moves do with a register's unit or a slot.
   struct Traffic {
     u32 readers = 0;
     u32 writer = nowhere;
   };
 
+  u32 width(VReg vreg) const { return context_.has_wide_classes ? function_.width(vreg) : 1; }
   u32 number(Place place) const;
+  Span<Traffic> traffic(Place place);
+  bool is_read(Place place);
+  bool is_written(Place place);
+  void set_writer(Place place, u32 writer);
+  void stop_reading(Place place, Span<const Move> moves);
   void write_through_scratch(Place to, Place from);
   void write_ready(Span<Move> moves);
-  void break_cycle(Move& move);
-  Reg find_scratch(RegSet candidates) const;
-  VReg temporary(machine::RegClass reg_class, Vec<VReg>& cache);
-  machine::RegClass widest_class_with(Reg reg);
+  void set_aside(Move& move, Span<const Move> moves);
+  Reg find_scratch(VReg vreg) const;
+  VReg temporary(machine::RegClass reg_class, Vec<VReg>& pool);
+  machine::RegClass largest_class_with(Reg reg, u32 width);
 
   Context& context_;
   Function& function_;
@@ -54,7 +60,7 @@ class MoveWriter {
   Vec<Traffic> traffic_;  // Registers first, and then slots.
   Vec<u32> ready_;
   Vec<u32> last_;
-  Vec<VReg> cycle_temporaries_;  // By class.
+  Vec<VReg> cycle_temporaries_;
   Vec<VReg> borrow_temporaries_;
   u32 classes_in_use_ = 0;
 };

@@ -24,7 +24,7 @@ Survey::Survey(Context& context, const Banks& banks, Liveness& liveness, Span<co
       recipes_(function_.arena()) {
   for (u32 bank = 0; bank < banks.count(); ++bank) {
     registers_[bank] = banks.regs(bank).size();
-    callee_saved_[bank] = (banks.regs(bank) & context.registers.callee_saved).size();
+    callee_saved_[bank] = (banks.regs(bank) & context.preserved).size();
   }
   for (u32 position = order.size(); position-- > 0;) walk(order[position], liveness);
 }
@@ -64,7 +64,7 @@ void Survey::visit(const Inst& inst, Distance position, BlockFacts& facts) {
     const Operand& operand = operands[i];
     if (!operand.is_vreg()) continue;
     context_.next_use[inst.first_operand + i] = ranges_[operand.vreg()].next_use;
-    if (operand.has(Operand::fixed)) demanded.add(operand.reg);
+    if (operand.has(Operand::fixed)) demanded.add(operand.reg, context_.width(operand.vreg()));
     if (!operand.is_def()) continue;
     has_tie |= operand.has(Operand::tied);
     end_range(operand.vreg());
@@ -125,14 +125,14 @@ void Survey::begin_range(VReg vreg, Distance next_use) {
   ranges_[vreg].calls_at_end = calls_;
   if (const Reg hint = context_.values[vreg].hint; hint != no_reg)
     ranges_[vreg].demands_at_hint = times_demanded_[hint];
-  ++live_[banks_.of(vreg)];
+  live_[banks_.of(vreg)] += context_.width(vreg);
 }
 
 void Survey::end_range(VReg vreg) {
   Range& range = ranges_[vreg];
   if (range.next_use == never) return;
   range.next_use = never;
-  --live_[banks_.of(vreg)];
+  live_[banks_.of(vreg)] -= context_.width(vreg);
   // It would only be moved out of a register that something else needs on the way.
   if (Reg& hint = context_.values[vreg].hint; hint != no_reg && times_demanded_[hint] != range.demands_at_hint)
     hint = no_reg;

@@ -31,7 +31,7 @@ class Survey {
     Slice demands;
     RegSet demanded;  // By instructions other than calls.
     bool has_call = false;
-    // The most values of a bank that cannot be in registers at one point, at a call or elsewhere.
+    // The most units that a bank lacks at one point, at a call or elsewhere.
     u8 excess[Banks::most] = {};
   };
 
