@@ -42,17 +42,36 @@ class Survey {
   Need first_need() const {
     Need need = of_results(function_.signature);
     for (const Param& param : function_.signature.params) need = std::min(need, of_type(param.type));
+    bool has_wide_lanes = false;
     for (const Inst& inst : function_.insts) {
       if (is_plainly_legal(legality_, function_, inst)) [[likely]] {
+        continue;
+      }
+      if (may_be_wide_lane(inst)) {
+        has_wide_lanes = true;
         continue;
       }
       need = std::min(need, of_instruction(inst));
       if (need == Need::aggregates) break;
     }
-    return need;
+    return has_wide_lanes && need > Need::scalars && uses_wide_lane_as_scalar() ? Need::scalars : need;
   }
 
  private:
+  // A target may have vectors of double words, but no such scalars. The lanes of its vector constants stay whole.
+  bool may_be_wide_lane(const Inst& inst) const {
+    return (inst.op() == Op::constant || inst.op() == Op::undef) && inst.type() == types::i64 &&
+           legality_.has_type(Type::vector(types::i64, 2));
+  }
+
+  bool uses_wide_lane_as_scalar() const {
+    for (const Inst& inst : function_.insts)
+      if (!inst.has(OpInfo::leaf))
+        for (const Value operand : function_.operands(inst))
+          if (function_.type(operand) == types::i64) return true;
+    return false;
+  }
+
   Need of_type(Type type) const {
     if (type.is_aggregate()) return Need::aggregates;
     if (legality_.has_type(type)) return Need::nothing;
@@ -75,6 +94,8 @@ class Survey {
     for (const Value operand : function_.operands(inst)) need = std::min(need, of_type(function_.type(operand)));
     if (op == Op::switch_br || needs_lowering(legality_, function_, inst, is_optimizing_))
       return need == Need::nothing ? Need::operations : std::min(need, Need::whole_operations);
+    if (need == Need::scalars && is_vector_operation(function_, inst) && !legality_.has_operation(function_, inst))
+      return Need::vectors;
     if (need != Need::nothing || !is_vector_operation(function_, inst)) return need;
     const bool may_simplify = tidies_vectors_ && op != Op::load && op != Op::store;
     return may_simplify || !legality_.has_operation(function_, inst) ? Need::vectors : Need::nothing;

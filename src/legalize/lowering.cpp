@@ -60,7 +60,8 @@ bool bitcast_needs_lowering(const Legality& legality, Type from, Type to) {
     return !from.is_vector() && !to.is_vector() && !legality.has_conversion(Op::bitcast, from, to);
   const Type held = legality.has_type(from) ? from : to;
   if (legality.has(Op::join_words, held)) return false;
-  return legality.has_type(held) && (held.is_float() || (held.is_vector() && held.element_bits() >= 8));
+  return legality.has_type(held) &&
+         (held.is_float() || (held.is_vector() && held.element_bits() >= 8 && held.bits() > 64));
 }
 
 }  // namespace

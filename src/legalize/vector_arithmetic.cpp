@@ -229,6 +229,7 @@ Value VectorBuilder::expand_float_compare(Predicate predicate, Value a, Value b)
   auto has_predicate = [&](Predicate other) { return has(Op::lane_compare, mask, type(a), static_cast<u32>(other)); };
   if (predicate == Predicate::f_false) return zero(mask);
   if (predicate == Predicate::f_true) return build_.constant(mask, ~u64{0});
+  if (!has_predicate(Predicate::f_oeq)) return {};
   if (has_predicate(swapped(predicate))) return compare(swapped(predicate), b, a);
   if (predicate >= Predicate::f_uno) return invert(compare(inverse(predicate), a, b));
   if (predicate == Predicate::f_ord) {
@@ -255,6 +256,7 @@ Value VectorBuilder::expand_min_max(Op op, Value a, Value b) {
 Value VectorBuilder::expand_float_min_max(const Inst& inst) {
   const Value a = inst[0];
   const Value b = inst[1];
+  if (!has(Op::lane_compare, type(a).as_integer(), type(a), static_cast<u32>(Predicate::f_oeq))) return {};
   const Value b_wins = inst.op() == Op::minnum ? compare(Predicate::f_olt, b, a) : compare(Predicate::f_olt, a, b);
   const Value chosen = select(b_wins, b, a);
   return inst.flags() & flag::no_nans ? chosen : select(compare(Predicate::f_uno, a, a), b, chosen);

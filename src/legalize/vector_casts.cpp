@@ -83,6 +83,13 @@ Pieces PieceBuilder::extend(Op op, Pieces vector, Type to, bool is_mask) {
     if (const Attempt halfway = convert(op, vector, doubled)) return extend(op, *halfway, to, is_mask);
   }
   if (const Attempt converted = convert(op, vector, to)) return *converted;
+  if (const Type halfway = with_lane_bits(to, to.element_bits() / 2);
+      halfway.element_bits() > vector.type.element_bits()) {
+    const Type last = layout.piece_type(to);
+    const Type before = layout.piece_type(with_lanes(halfway, last.lanes()));
+    if (vectors_.has(Op::convert_low, last, before, static_cast<u32>(op)))
+      return extend(op, extend(op, vector, halfway, is_mask), to, is_mask);
+  }
   // A signed lane is doubled up to the width at which one shift can clear the copies away.
   const u32 first_width = vector.type.element_bits();
   const u32 shift_width = op == Op::sext && !is_mask ? std::min(to.element_bits(), 32U) : 0;
@@ -120,6 +127,12 @@ Pieces PieceBuilder::truncate(Pieces vector, Type to, Fit fit) {
   while (vector.type != to) {
     const u32 width = vector.type.element_bits();
     auto has = [&](Op pack) { return vectors_.has(pack, reshaped(piece_type(vector), width / 2), piece_type(vector)); };
+    // A pair of registers is better served by one pack or shuffle.
+    if (const Attempt narrow =
+            vector.parts.size() == 1 ? convert(Op::trunc, vector, with_lane_bits(to, width / 2)) : Attempt()) {
+      vector = *narrow;
+      continue;
+    }
     const bool is_last = width / 2 == to.element_bits();
     const Op pack = is_last && fit != Fit::as_signed ? Op::pack_unsigned : Op::pack_signed;
     if (!has(pack)) {

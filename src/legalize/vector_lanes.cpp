@@ -59,6 +59,18 @@ bool is_broadcast(const Function& function, Value vector) {
   return std::ranges::all_of(mask, [&](i32 index) { return index == mask[0]; });
 }
 
+// A target may have vectors of double words, but move only words in and out of them.
+bool moves_as_words(const Legality& legality, Type vector) {
+  return vector.element() == types::i64 && !legality.has_scalar(types::i64);
+}
+
+Value word_of(Builder& build, Value double_word, u32 rank) {
+  if (build[double_word].op() == Op::undef) return build.undef(types::i32);
+  if (build[double_word].op() == Op::constant)
+    return build.constant(types::i32, build[double_word].bits() >> rank * 32);
+  return build.cast(Op::trunc, types::i32, rank ? build.binary(Op::lshr, double_word, 32) : double_word);
+}
+
 }  // namespace
 
 std::optional<u64> splat_constant(const Function& function, Value vector) {
@@ -117,6 +129,15 @@ LaneSource VectorBuilder::through_shuffle(LaneSource source) const {
 
 Value VectorBuilder::lane(Value vector, u32 index) {
   const Type element = type(vector).element();
+  auto extract = [&](Value from, u32 at) {
+    if (!moves_as_words(legality_, type(from))) return build_.extract_lane(from, at);
+    const Value words = view(reshaped(type(from), 32), from);
+    auto word = [&](u32 rank) {
+      return build_.cast(Op::zext, element, lane(words, at * 2 + by_significance(rank, 2)));
+    };
+    const Value low = word(0);
+    return build_.binary(Op::bit_or, low, build_.binary(Op::shl, word(1), 32));
+  };
   LaneSource source{vector, index};
   for (u32 depth = 0; depth < max_trace_depth; ++depth) {
     if (!source.vector || function_.op(source.vector) == Op::undef) return build_.undef(element);
@@ -128,10 +149,10 @@ Value VectorBuilder::lane(Value vector, u32 index) {
     } else if (inst.op() == Op::shuffle) {
       source = through_shuffle(source);
     } else {
-      return build_.extract_lane(source.vector, source.lane);
+      return extract(source.vector, source.lane);
     }
   }
-  return build_.extract_lane(vector, index);
+  return extract(vector, index);
 }
 
 Value VectorBuilder::insert(Value vector, Value element, u32 index) {
@@ -144,6 +165,12 @@ Value VectorBuilder::insert(Value vector, Value element, u32 index) {
     for (u32 i = 0; i < whole.lanes(); ++i) lanes[i] = i == index ? element : lane(vector, i);
     return from_lanes(whole, {lanes, whole.lanes()});
   }
+  if (moves_as_words(legality_, whole)) {
+    Value words = view(reshaped(whole, 32), vector);
+    for (const u32 rank : {0, 1})
+      words = insert(words, word_of(build_, element, rank), index * 2 + by_significance(rank, 2));
+    return view(whole, words);
+  }
   const Inst source = function_[element];
   if (source.op() == Op::extract_lane && whole.element_bits() >= 32) {
     const LaneSource moved{source[0], static_cast<u32>(function_[source[1]].bits())};
@@ -153,6 +180,12 @@ Value VectorBuilder::insert(Value vector, Value element, u32 index) {
 }
 
 Value VectorBuilder::from_lanes(Type whole, Span<const Value> lanes) {
+  auto is_constant = [&](Value lane) { return function_.op(lane) == Op::constant || function_.op(lane) == Op::undef; };
+  if (moves_as_words(legality_, whole) && !std::ranges::all_of(lanes, is_constant)) {
+    Value words[max_register_lanes];
+    for (u32 i = 0; i < lanes.size() * 2; ++i) words[i] = word_of(build_, lanes[i / 2], by_significance(i % 2, 2));
+    return view(whole, from_lanes(reshaped(whole, 32), {words, lanes.size() * 2}));
+  }
   const bool are_extracted = std::ranges::all_of(
       lanes, [&](Value lane) { return function_.op(lane) == Op::extract_lane || function_.op(lane) == Op::undef; });
   if (!are_extracted) return build_.build_vector(whole, lanes);

@@ -57,7 +57,8 @@ std::optional<Op> as_logic(Op op) {
 Pieces PieceBuilder::lanewise(const Inst& inst, Span<const Pieces> operands) {
   if (inst.op() == Op::bitcast) return bitcast(operands[0], inst.type());
   if (inst.op() == Op::freeze) return freeze(operands[0]);
-  if (inst.op() == Op::select && is_in_registers(operands[1])) return select(operands[0], operands[1], operands[2]);
+  if (inst.op() == Op::select && is_in_registers(operands[1]) && operands[0].type != Type::vector(types::i1, 1))
+    return select(operands[0], operands[1], operands[2]);
   const bool fits_registers =
       !inst.has_list() && layout.is_in_registers(inst.type()) &&
       std::ranges::all_of(operands, [&](const Pieces& operand) { return is_in_registers(operand); });

@@ -39,7 +39,7 @@ Type VectorLayout::with_promoted_lanes(Type type) const {
 
 Type VectorLayout::piece_type(Type type) const {
   Type lane = type.element();
-  if (type.lanes() == 1) return lane;
+  if (type.lanes() == 1) return type.is_vector() && legality_.has_type(type) ? type : lane;
   if (lane == types::i1) lane = with_promoted_lanes(type).element();
   if (lane.is_pointer() || lane.bits() == 16) lane = lane.as_integer();
   const Type piece = is_register_width(lane.bits()) ? register_for(lane, type.lanes()) : types::none;

@@ -204,16 +204,16 @@ class Dumper {
     if (operand.is_def() && operand.value < function_.vregs.size())
       write(':', name_of_class(function_.vregs[operand.vreg()].reg_class));
     if (operand.reg != no_reg && !operand.has(Operand::fixed)) {
- write('=');
- write_register(operand);
- }
+      write('=');
+      write_register(operand);
+    }
     if (!operand.has(Operand::fixed | Operand::tied | Operand::early | Operand::late)) return;
     Separator separator(" ");
     write('{');
     if (operand.has(Operand::fixed)) {
- write(separator());
- write_register(operand);
- }
+      write(separator());
+      write_register(operand);
+    }
     if (operand.has(Operand::tied)) write(separator(), "tied");
     if (operand.has(Operand::early)) write(separator(), "early");
     if (operand.has(Operand::late)) write(separator(), "late");

@@ -160,8 +160,9 @@ void Boundaries::choose_at_join(float arriving) {
   ranked_.clear();
   for (Candidate& candidate : candidates_) {
     const float share = candidate.in_register / arriving;
-    const bool is_safe = !candidate.live.is_after_call ||
-                         (candidate.arrives_in != no_reg && context_.preserved_for(candidate.live.vreg).has(candidate.arrives_in));
+    const bool is_safe =
+        !candidate.live.is_after_call ||
+        (candidate.arrives_in != no_reg && context_.preserved_for(candidate.live.vreg).has(candidate.arrives_in));
     const bool is_needed_here = candidate.live.distance < length && is_safe;
     if (share > 0.999F || (is_safe && share > 0.5F) || (is_needed_here && (share > 0.2F || candidate.is_phi)))
       ranked_.push_back(&candidate);
@@ -245,7 +246,8 @@ void Boundaries::place_in_loop(Span<Candidate*> chosen, RegSet regs, const LoopL
   const RegSet callee_saved = regs & context_.preserved;
   const float unit = context_.frequency(block_);
   auto crosses_calls = [&](const Candidate& candidate) {
-    if (load.calls <= arriving / 2 || (callee_saved & context_.preserved_for(candidate.live.vreg)).empty()) return false;
+    if (load.calls <= arriving / 2 || (callee_saved & context_.preserved_for(candidate.live.vreg)).empty())
+      return false;
     return !candidate.is_phi || context_.values[candidate.live.vreg].call_frequency > unit * load.calls / 4;
   };
   RegSet incumbents;
@@ -258,7 +260,8 @@ void Boundaries::place_in_loop(Span<Candidate*> chosen, RegSet regs, const LoopL
     };
     for (Candidate* candidate : group) {
       const Reg reg = candidate->arrives_in;
-      if (reg != no_reg && within(*candidate).has(reg) && !load.demanded.has_any(reg, width(*candidate))) claim(*candidate, reg);
+      if (reg != no_reg && within(*candidate).has(reg) && !load.demanded.has_any(reg, width(*candidate)))
+        claim(*candidate, reg);
     }
     for (Candidate* candidate : group) {
       RegSet free = (regs_for(*candidate) & within(*candidate)).whole(width(*candidate));

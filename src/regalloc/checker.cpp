@@ -40,7 +40,8 @@ class Contents {
   void forget_what_calls_lose(const Function& function) {
     std::erase_if(facts_, [&](const Fact& fact) {
       const machine::RegClass reg_class = function.vregs[value_of(fact.second)].reg_class;
-      return fact.first < RegSet::capacity && function.target.registers.classes[reg_class].lost_in_calls.has(fact.first);
+      return fact.first < RegSet::capacity &&
+             function.target.registers.classes[reg_class].lost_in_calls.has(fact.first);
     });
   }
   void copy(Place to, Place from) {
@@ -141,8 +142,8 @@ class Interpreter {
       if ((!use.is_vreg() && use.kind != OperandKind::spilled) || use.is_def()) continue;
       for (u32 unit = 0; unit < width(use); ++unit)
         if (!contents.holds(place(use) + unit, name_of(use.vreg(), unit)))
-        internal_error("register allocation: ", function_.info(inst).name, " in block ", block.index,
-                       " does not find %", use.value, " where it reads it");
+          internal_error("register allocation: ", function_.info(inst).name, " in block ", block.index,
+                         " does not find %", use.value, " where it reads it");
     }
     for (const Reg reg : function_.clobbers(inst)) contents.clear(reg);
     if (function_.info(inst).has(InstInfo::call)) contents.forget_what_calls_lose(function_);
@@ -195,7 +196,8 @@ void Checker::check_constraints(const Inst& inst) const {
       require(operand.reg == before.reg, "an operand left its fixed register");
     } else {
       const RegSet allowed = classes[function_.vregs[operand.vreg()].reg_class].regs & classes[before.detail].regs;
-      require((allowed - function_.frame.reserved).has_all(operand.reg, width), "an operand's register is not of its class");
+      require((allowed - function_.frame.reserved).has_all(operand.reg, width),
+              "an operand's register is not of its class");
     }
     if (operand.has(Operand::tied)) tied[operand.is_def()].push_back(operand.reg);
     if (operand.is_def()) {

@@ -154,7 +154,8 @@ class GlobalAllocator {
           if (!is_needless_store(move)) moves.push_back(move.move);
         if (moves.empty()) continue;
         RegSet live;
-        for (const Held& held : boundaries_.entry(function_.edges(block)[index].target)) live.add(held.reg, context_.width(held.vreg));
+        for (const Held& held : boundaries_.entry(function_.edges(block)[index].target))
+          live.add(held.reg, context_.width(held.vreg));
         edges.write(index, moves, live);
       }
       edges.finish_block();
