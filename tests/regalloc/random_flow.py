@@ -3,6 +3,7 @@
 
 Each function is a random graph, irreducible as a rule, that carries many variables through phis. Blocks swap them,
 divide and shift them, and pass them to calls. A fuel counter ends the walk. The argument is the seed.
+With `--widths` after it, there are also floats and vectors, for a target whose registers overlap.
 """
 
 import random
@@ -25,6 +26,15 @@ define internal i64 @mix(i64 %a, i64 %b, i64 %c, i64 %d, i64 %e, i64 %f, i64 %g,
   %r = xor i64 %8, %9
   ret i64 %r
 }"""
+WIDTHS = {"float": 32, "<2 x i32>": 64, "<4 x i32>": 128}
+PICK_ARGUMENTS = ["float", "<4 x i32>", "float", "<2 x i32>", "float", "<4 x i32>", "<2 x i32>"]
+
+
+def picker(index: int) -> str:
+    """A function that returns one of its arguments."""
+    kind = PICK_ARGUMENTS[index]
+    parameters = ", ".join(f"{each} %a{i}" for i, each in enumerate(PICK_ARGUMENTS))
+    return f"define {kind} @pick{index}({parameters}) noinline {{\n  ret {kind} %a{index}\n}}"
 
 
 @dataclass
@@ -34,11 +44,15 @@ class Block:
 
 
 class Function:
-    def __init__(self, rng: random.Random) -> None:
+    def __init__(self, rng: random.Random, has_widths: bool) -> None:
         self.rng = rng
         self.integers = rng.choice([3, 8, 14, 24])
         # The last variable is the fuel.
-        self.types = ["i64"] * self.integers + ["double"] * rng.choice([1, 4, 20]) + ["i64"]
+        self.types = ["i64"] * self.integers + ["double"] * rng.choice([1, 4, 20])
+        self.scalars = len(self.types)
+        if has_widths:
+            self.types += [*WIDTHS, *rng.choices(list(WIDTHS), k=rng.choice([3, 12, 30]))]
+        self.types.append("i64")
         self.blocks = [Block() for _ in range(rng.randint(1, 14))]
         self.invariants = [f"%p{i}" for i in range(8)]
         self.lines: list[str] = []
@@ -55,9 +69,53 @@ class Function:
         return self.rng.choice([*self.values[:self.integers], self.rng.choice(self.invariants), constant])
 
     def real(self) -> str:
-        return self.rng.choice([*self.values[self.integers:-1], "1.5"])
+        return self.rng.choice([*self.values[self.integers:self.scalars], "1.5"])
+
+    def variable(self, kind: str) -> int:
+        return self.rng.choice([i for i, each in enumerate(self.types) if each == kind])
+
+    def lane(self, kind: str) -> str:
+        return f"i32 {self.rng.randrange(WIDTHS[kind] // 32)}"
+
+    def step_with_widths(self) -> None:
+        rng, values = self.rng, self.values
+        kind, vector = rng.choice(list(WIDTHS)), rng.choice(list(WIDTHS)[1:])
+        target, other, source = self.variable(kind), self.variable(kind), self.variable(vector)
+        match rng.randrange(7):
+            case 0 | 1 | 2:
+                values[target], values[other] = values[other], values[target]
+            case 3 if rng.random() < 0.4:
+                index = rng.randrange(len(PICK_ARGUMENTS))
+                arguments = ", ".join(f"{each} {values[self.variable(each)]}" for each in PICK_ARGUMENTS)
+                values[self.variable(PICK_ARGUMENTS[index])] = self.add(
+                    f"call {PICK_ARGUMENTS[index]} @pick{index}({arguments})")
+            case 4:
+                word = self.add(f"extractelement {vector} {values[source]}, {self.lane(vector)}")
+                values[self.variable("float")] = self.add(f"sitofp i32 {word} to float")
+            case 5:
+                word = self.add(f"bitcast float {values[self.variable('float')]} to i32")
+                values[source] = self.add(f"insertelement {vector} {values[source]}, i32 {word}, {self.lane(vector)}")
+            case _:
+                operation = "fsub" if kind == "float" else "sub"
+                values[target] = self.add(f"{operation} {kind} {values[target]}, {values[self.variable(kind)]}")
+
+    def bits(self, kind: str, value: str) -> str:
+        if kind == "float":
+            return self.add(f"zext i32 {self.add(f'bitcast float {value} to i32')} to i64")
+        if kind == "<4 x i32>":
+            halves = self.add(f"bitcast {kind} {value} to <2 x i64>")
+            low, high = (self.add(f"extractelement <2 x i64> {halves}, i32 {i}") for i in (0, 1))
+            return self.add(f"sub i64 {low}, {high}")
+        return self.add(f"bitcast {kind} {value} to i64")
+
+    def initial(self, kind: str) -> str:
+        if kind.startswith("<"):
+            return f"<{', '.join(f'i32 {self.rng.getrandbits(30)}' for _ in range(WIDTHS[kind] // 32))}>"
+        return self.rng.choice(self.invariants) if kind == "i64" else "2.0"
 
     def step(self) -> None:
+        if self.scalars + 1 < len(self.types) and self.rng.random() < 0.7:
+            return self.step_with_widths()
         rng, target = self.rng, self.rng.randrange(self.integers)
         match rng.randrange(10):
             case 0:
@@ -78,7 +136,7 @@ class Function:
             case 5:
                 small = self.add(f"sitofp i16 {self.add(f'trunc i64 {self.integer()} to i16')} to double")
                 total = self.add(f"{rng.choice(['fadd', 'fsub'])} double {self.real()}, {small}")
-                self.values[rng.randrange(self.integers, len(self.types) - 1)] = total
+                self.values[rng.randrange(self.integers, self.scalars)] = total
             case 6:
                 self.values[target] = self.integer()
             case _:
@@ -101,12 +159,12 @@ class Function:
             self.blocks[target].incoming.append((f"%pick{index}", self.values))
         total = "0"
         for kind, value in zip(self.types, self.values):
-            bits = self.add(f"bitcast {kind} {value} to i64")
+            bits = self.bits(kind, value)
             total = self.add(f"add i64 {self.add(f'mul i64 {total}, 1000003')}, {bits}")
         self.lines.append(f"  ret i64 {total}")
 
     def text(self, name: str) -> str:
-        initial = [self.rng.choice(self.invariants) if kind == "i64" else "2.0" for kind in self.types[:-1]]
+        initial = [self.initial(kind) for kind in self.types[:-1]]
         self.blocks[0].incoming.append(("%entry", [*initial, "200"]))
         for index in range(len(self.blocks)):
             self.fill(index)
@@ -121,11 +179,13 @@ class Function:
         return "\n".join([*lines, "}"])
 
 
-def main(seed: int, functions: int = 3) -> None:
+def main(seed: int, has_widths: bool, functions: int = 3) -> None:
     rng = random.Random(seed)
     print(PRELUDE)
+    if has_widths:
+        print(*map(picker, range(len(PICK_ARGUMENTS))), sep="\n")
     for i in range(functions):
-        print(Function(rng).text(f"f{i}"))
+        print(Function(rng, has_widths).text(f"f{i}"))
     print("define i32 @main() {")
     for i in range(functions):
         print(f"  %r{i} = call i64 @f{i}({', '.join(f'i64 {rng.getrandbits(60)}' for _ in range(8))})")
@@ -134,4 +194,4 @@ def main(seed: int, functions: int = 3) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]))
+    main(int(sys.argv[1]), "--widths" in sys.argv)

@@ -30,7 +30,7 @@ class Target:
     emulator: list[str] = field(default_factory=list)
     rare_lanes: tuple[str, ...] = (*RARE_INTEGERS, "half")  # Not every libgcc can convert halves.
     unpassable_lanes: tuple[str, ...] = ()
-    # Bits to set in each float that is loaded. AltiVec flushes denormals, and llc's moves may quieten a NaN.
+    # Bits to set in each float that is loaded. AltiVec and NEON flush denormals, and llc's moves may quieten a NaN.
     float_bits: int = 0
 
 
@@ -40,6 +40,9 @@ TARGETS = {
                       ["qemu-ppc64le", "-L", "/usr/powerpc64le-linux-gnu"], RARE_INTEGERS, ("i128",), 0xC00000),
     "ppc64": Target("powerpc64-unknown-linux-gnu", "powerpc64-linux-gnu-gcc", ["+altivec", "-altivec"],
                     ["qemu-ppc64", "-L", "/usr/powerpc64-linux-gnu"], RARE_INTEGERS, ("i128",), 0xC00000),
+    **{name: Target(f"{name}v7a-unknown-linux-gnueabihf", "arm-linux-gnueabihf-gcc", ["+neon,+vfp4"],
+                    ["qemu-arm", "-L", "/usr/arm-linux-gnueabihf"], ("i1", "i1", "i3", "i24"), (), 0xC00000)
+       for name in ("arm", "thumb")},
 }
 
 

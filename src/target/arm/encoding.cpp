@@ -43,6 +43,8 @@ Packed pack_register(const Place& place, u32 reg) {
     if (reg < s0 || reg % std::min(width, quad_width)) return no_fit;
     if (width == single_width) return {single_number(reg) / 2, single_number(reg) % 2};
     number = double_number(reg);
+    const RegisterList list = register_list(place.field.type);
+    if (list.count > 1 && number + (list.count - 1) * list.stride > double_number(d31)) return no_fit;
   } else if (reg > pc) {
     return no_fit;
   }
@@ -96,6 +98,11 @@ Packed pack_number(const Place& place, const Operand* operand, bool is_thumb) {
     case Place::top_bit: return value == 0 ? no_fit : Packed{operand[-1].value + value - 1};
     case Place::single: return std::has_single_bit(value) ? Packed{floor_log2(value)} : no_fit;
     case Place::with_register: return {value & ~(1U << place.argument), value >> place.argument & 1};
+    case Place::over_zeros:
+    case Place::over_ones: {
+      const u32 below = place.codec == Place::over_ones ? low_mask(place.argument) : 0;
+      return (value & low_mask(place.argument)) == below ? Packed{value >> place.argument} : no_fit;
+    }
     default: return pack_linear(place, operand->number());
   }
 }
@@ -103,6 +110,7 @@ Packed pack_number(const Place& place, const Operand* operand, bool is_thumb) {
 bool put(u32& word, const Place& place, Operands operands, bool is_thumb) {
   const Operand& operand = operands[place.field.index];
   if (is_register(place.field) ? !operand.is_register() : operand.kind != OperandKind::immediate) return false;
+  if (place.allowed && (operand.value > 7 || !(place.allowed >> operand.value & 1))) return false;
   switch (place.codec) {
     case Place::is: return number_of(operand) == static_cast<u32>(place.argument);
     case Place::same: return operand.reg == operands[place.argument].reg;

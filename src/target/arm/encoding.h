@@ -26,6 +26,18 @@ struct Syntax {
   Field fields[8];
 };
 
+// The D registers that an operand of one of NEON's list types stands for. Any other type has a count of zero.
+struct RegisterList {
+  u32 count;
+  u32 stride;
+};
+constexpr RegisterList register_list(OperandType type) {
+  const auto after = [&](OperandType first) { return static_cast<u32>(type) - static_cast<u32>(first); };
+  if (type >= OperandType::list1 && type <= OperandType::list4) return {after(OperandType::list1) + 1, 1};
+  if (type >= OperandType::spaced2 && type <= OperandType::spaced4) return {after(OperandType::spaced2) + 2, 2};
+  return {0, 0};
+}
+
 // Where an operand goes in a form, and how its value becomes bits.
 struct Place {
   enum Codec : u8 {
@@ -39,6 +51,8 @@ struct Place {
     twice,
     single,
     with_register,
+    over_zeros,
+    over_ones,
     near,
     far,
     // These have no bits.
@@ -51,8 +65,9 @@ struct Place {
   Codec codec = linear;
   i8 scale = 1;
   i16 argument = 0;
-  u32 mask = 0;   // Of its small letters.
-  u32 apart = 0;  // Of its capitals.
+  u8 allowed = 0;  // If it is not zero, a bit for each value that the form has.
+  u32 mask = 0;    // Of its small letters.
+  u32 apart = 0;   // Of its capitals.
 };
 
 // Each method is a word of the table.
@@ -91,6 +106,10 @@ struct Form {
   constexpr Form& single(Field field) { return coded(field, Place::single); }
   // A list whose capital stands for this register.
   constexpr Form& with_register(Field field, i16 number) { return coded(field, Place::with_register, number); }
+  // A byte that is shifted to the left, with zeros or ones below it.
+  constexpr Form& over_zeros(Field field, i16 shift) { return coded(field, Place::over_zeros, shift); }
+  constexpr Form& over_ones(Field field, i16 shift) { return coded(field, Place::over_ones, shift); }
+  constexpr Form& among(Field field, u8 values) { return of(field).allowed = values, *this; }
 
   constexpr Form& is(Field field, i16 value) { return coded(field, Place::is, value); }
   // In a 16-bit form the operand is then left out of the syntax.

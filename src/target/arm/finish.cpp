@@ -186,6 +186,14 @@ class Expander {
       case VLDRQpool:
         load_constant(VLDRDlit, Operand::physical(operands[0].reg + double_width), operands[1], 8);
         return load_constant(VLDRDlit, operands[0], operands[1], 0);
+      case VORRd:
+      case VORRd_into:
+      case VMOVS:
+      case VMOVS_into: {  // A part of a vector may be where it is wanted already.
+        const bool has_two_sources = original_of(inst_.opcode) == VORRd;
+        if (operands[0].reg == operands[1].reg && operands[0].reg == operands[1 + has_two_sources].reg) return;
+        return add(inst_);
+      }
       case TABLE_JUMP: return jump_through(operands[0], operands[1]);
       case ADDri:
       case SUBri:

@@ -1,5 +1,7 @@
 #include "target/arm/printer.h"
 
+#include <charconv>
+
 #include "target/arm/modifier.h"
 
 namespace lathe::arm {
@@ -43,6 +45,17 @@ void print_domain(u32 domain, std::string& out) {
   constexpr std::string_view names[] = {"#0", "#1", "oshst", "osh", "#4",  "#5",  "nshst", "nsh",
                                         "#8", "#9", "ishst", "ish", "#12", "#13", "st",    "sy"};
   out += names[domain];
+}
+
+void print_hexadecimal(u64 value, std::string& out) {
+  char digits[16];
+  append(out, "0x", std::string_view(digits, std::to_chars(digits, std::end(digits), value, 16).ptr));
+}
+
+u64 bytes_of_mask(u32 mask) {
+  u64 bytes = 0;
+  for (u32 at = 0; at < 8; ++at) bytes |= u64{mask >> at & 1} * 0xff << at * 8;
+  return bytes;
 }
 
 class LinePrinter {
@@ -100,6 +113,11 @@ class LinePrinter {
 
   void print_field(const Field* field) {
     const Operand& operand = operands_[field->index];
+    if (register_list(field->type).count > 0) return print_register_list(field);
+    if (field->type == OperandType::lane) {
+      append_register(out_, operand.reg, double_width);
+      return append(out_, '[', operand.reg % 2, ']');
+    }
     if (operand.is_register()) return append_register(out_, operand.reg, width_of(*field));
     if (operand.is_symbol()) return print_symbol(field->index);
     const u32 value = operand.value;
@@ -112,8 +130,26 @@ class LinePrinter {
       case OperandType::count: return print_last_register(field[-1], value);
       case OperandType::float8: return print_float(value, out_);
       case OperandType::domain: return print_domain(value, out_);
-
+      case OperandType::sign: return append(out_, value ? 'u' : 's');
+      case OperandType::size: return append(out_, 8 << value);
+      case OperandType::twice_size: return append(out_, 16 << value);
+      case OperandType::alignment: return value ? append(out_, ':', value * 8) : void();
+      case OperandType::lane_bits: return print_hexadecimal(value, out_);
+      case OperandType::byte_mask: return print_hexadecimal(bytes_of_mask(value), out_);
       default: return has_codec(*field, Place::modified) ? append(out_, value) : append(out_, operand.number());
+    }
+  }
+
+  // What follows the field in the syntax is the last register's lane. The others need theirs too.
+  void print_register_list(const Field* field) {
+    const std::string_view text = syntaxes[opcode_].text;
+    const RegisterList list = register_list(field->type);
+    for (u32 i = 0; i < list.count; ++i) {
+      append_register(out_, operands_[field->index].reg + i * list.stride * double_width, double_width);
+      if (i + 1 == list.count) break;
+      if (text.find("[]}") != text.npos) out_ += "[]";
+      if (text.find("[$]}") != text.npos) append(out_, '[', operands_[field[1].index].value, ']');
+      out_ += ", ";
     }
   }
 

@@ -2,6 +2,8 @@
 #include "machine/repeated_compares.h"
 #include "support/error.h"
 #include "target/arm/select_scalar.h"
+#include "target/arm/vector_select.h"
+#include "target/arm/write_back.h"
 
 namespace lathe::arm {
 
@@ -37,6 +39,7 @@ void select_freeze(Selector& s, Value value) {
 }
 
 void select_scalar(Selector& s, Value value, ir::Type first) {
+  if (try_store_of_lane(s, value)) return;
   const ir::Type result = s.type(value);
   const bool is_selected = result.is_float() || first.is_float() ? select_float(s, value) : select_integer(s, value);
   if (!is_selected) unsupported("'", s.op(value), "' on ", result.is_void() ? first : result, " for ARM");
@@ -68,6 +71,7 @@ void select_instructions(machine::Function& function, const Subtarget& subtarget
   Selector s(function, subtarget);
   s.select_function();
   if (!s.is_optimizing()) return;
+  if (s.has(Feature::neon)) use_neon_write_back(function);
   drop_repeated_compares(function);
   use_flag_setting_forms(function, s.is_thumb());
 }

@@ -83,6 +83,8 @@ u32 decode_place(const Place& place, u32 word, const Operands& operands, bool is
     case Place::top_bit: return main + 1 - operands[place.field.index - 1].value;
     case Place::single: return 1 << main;
     case Place::with_register: return main | apart << place.argument;
+    case Place::over_zeros: return main << place.argument;
+    case Place::over_ones: return main << place.argument | low_mask(place.argument);
     case Place::is: return place.argument;
     case Place::same: return operands[place.argument].reg;
     case Place::pair: return operands[place.argument].reg + 1;
