@@ -37,7 +37,7 @@ void AsmSelector::select(Opcode opcode) {
   operands_.push_back(selector_.function.make_clobbers(clobbers));
   operands_.append(first_ties_);
   operands_.append(tail_);
-  check_fixed_asm_registers(operands_);
+  check_fixed_asm_registers(selector_.function, operands_);
   selector_.emit_list(opcode, operands_);
 
   // Flags first, since taking another output may write them.

@@ -114,14 +114,16 @@ ir::Type asm_operand_type(const ir::Signature& signature, const AsmConstraint& c
   return param.size <= 8 ? ir::Type::integer(8 * param.size) : ir::Type::vector(ir::types::i64, 2);
 }
 
-void check_fixed_asm_registers(Span<const Operand> operands) {
+void check_fixed_asm_registers(const Function& function, Span<const Operand> operands) {
   RegSet fixed[2];  // Uses, then definitions.
   VReg holders[RegSet::capacity];
   for (const Operand& operand : operands) {
     if (!operand.is_vreg() || !operand.has(Operand::fixed)) continue;
     const bool repeats = !operand.is_def() && holders[operand.reg] == operand.vreg();
-    if (fixed[operand.is_def()].has(operand.reg) && !repeats) fail("two operands of inline assembly need one register");
-    fixed[operand.is_def()].add(operand.reg);
+    const u32 width = function.width(operand.vreg());
+    if (fixed[operand.is_def()].has_any(operand.reg, width) && !repeats)
+      fail("two operands of inline assembly need one register");
+    fixed[operand.is_def()].add(operand.reg, width);
     if (!operand.is_def()) holders[operand.reg] = operand.vreg();
   }
 }

@@ -47,7 +47,7 @@ std::optional<u32> tied_output(std::string_view codes);
 ir::Type asm_operand_type(const ir::Signature& signature, const AsmConstraint& constraint, u32 part = 0);
 
 // Refuses operands whose fixed registers the allocator could not satisfy.
-void check_fixed_asm_registers(Span<const Operand> operands);
+void check_fixed_asm_registers(const Function& function, Span<const Operand> operands);
 
 class AsmOperandPrinter {
  public:
