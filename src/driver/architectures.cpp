@@ -16,17 +16,20 @@ constexpr const machine::Architecture* all[] = {
 #ifdef LATHE_TARGET_ppc64
     &ppc64::big_endian,
     &ppc64::little_endian,
+    &ppc64::aix,
 #endif
 };
 
 // How a later part of a triple starts, and what it then asks for.
 constexpr std::pair<std::string_view, std::string_view> refused_systems[] = {
-    {"darwin", "Mach-O objects"}, {"macos", "Mach-O objects"},   {"ios", "Mach-O objects"},
-    {"tvos", "Mach-O objects"},   {"watchos", "Mach-O objects"}, {"xros", "Mach-O objects"},
-    {"macho", "Mach-O objects"},  {"windows", "COFF objects"},   {"win32", "COFF objects"},
-    {"mingw", "COFF objects"},    {"cygwin", "COFF objects"},    {"uefi", "COFF objects"},
-    {"coff", "COFF objects"},     {"aix", "XCOFF objects"},      {"gnux32", "the x32 ABI"},
-    {"muslx32", "the x32 ABI"},
+    {"darwin", "Mach-O objects"},  {"macos", "Mach-O objects"},
+    {"ios", "Mach-O objects"},     {"tvos", "Mach-O objects"},
+    {"watchos", "Mach-O objects"}, {"xros", "Mach-O objects"},
+    {"macho", "Mach-O objects"},   {"windows", "COFF objects"},
+    {"win32", "COFF objects"},     {"mingw", "COFF objects"},
+    {"cygwin", "COFF objects"},    {"uefi", "COFF objects"},
+    {"coff", "COFF objects"},      {"aix", "XCOFF objects for any processor but powerpc64"},
+    {"gnux32", "the x32 ABI"},     {"muslx32", "the x32 ABI"},
 };
 
 bool has_part(std::string_view triple, std::string_view start) {

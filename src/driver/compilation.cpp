@@ -169,6 +169,7 @@ void Compilation::write_object(emit::Output& output) {
     fragments_.assign(functions_.size(), {});
     SystemAssembler assembler(architecture_->assembler, reason.message);
     write_code(true, assembler.source());
+    if (const auto check = architecture_->machine.file_format->check_for_assembler) check(fragments_);
     assembler.run(output);
   }
 }

@@ -242,31 +242,20 @@ class ElfWriter {
     out_.fill_to(start);
     for (const Piece* piece = section.first; piece; piece = piece->next) {
       out_.fill_to(start + piece->offset, filler);
-      has_addends_ ? write_bytes(piece->bytes) : write_with_addends(*piece);
+      has_addends_ ? out_.bytes(piece->bytes) : write_with_addends(*piece);
     }
     out_.fill_to(start + section.size, filler);
   }
 
-  void write_bytes(Span<const u8> bytes) { out_.bytes({reinterpret_cast<const char*>(bytes.data()), bytes.size()}); }
-
+  // A fixup without a type only names a symbol.
   void write_with_addends(const Piece& piece) {
-    const u64 start = out_.position();
-    const auto between = [&](u64 from, u64 to) {
-      from = std::min<u64>(from, piece.bytes.size());
-      return piece.bytes.subspan(from, std::min<u64>(to, piece.bytes.size()) - from);
+    const auto size_of = [](const Fixup& fixup) {
+      return fixup.type == 0 ? 0 : fixup.type < first_field ? 4 : field_size(fixup.type);
     };
-    for (const Fixup& fixup : piece.fixups) {
-      if (fixup.type == 0) continue;  // It only names a symbol.
-      write_bytes(between(out_.position() - start, fixup.offset));
-      out_.fill_to(start + fixup.offset);
-      const u32 size = fixup.type < first_field ? 4 : field_size(fixup.type);
-      u8 field[8] = {};
-      std::ranges::copy(between(fixup.offset, fixup.offset + size), field);
+    out_.bytes_with_fields(piece.bytes, piece.fixups, size_of, [&](const Fixup& fixup, u8* field) {
       fixup.type < first_field ? machine_.store_addend(fixup.type, fixup.addend, field)
-                               : store_integer(field, fixup.addend, size, machine_.is_big_endian);
-      write_bytes({field, size});
-    }
-    write_bytes(between(out_.position() - start, piece.bytes.size()));
+                               : store_integer(field, fixup.addend, size_of(fixup), machine_.is_big_endian);
+    });
   }
 
   u32 relocation_type(u32 type) const {

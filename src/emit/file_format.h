@@ -27,6 +27,9 @@ struct FileFormat {
   // How an exception table names a type: a pointer encoding, and the size of the field that it gives.
   u8 type_encoding;
   u8 type_size;
+
+  // Refuses what the system's assembler would get wrong, when Lathe is about to run it.
+  void (*check_for_assembler)(Span<const Fragment> fragments) = nullptr;
 };
 
 }  // namespace lathe::emit

@@ -15,6 +15,7 @@ inline constexpr u8 uleb = 0x01;
 inline constexpr u8 unsigned32 = 0x03;
 inline constexpr u8 relative32 = 0x1b;
 inline constexpr u8 indirect_relative32 = 0x9b;
+inline constexpr u8 indirect_data_relative64 = 0xbc;
 inline constexpr u8 omitted = 0xff;
 }  // namespace pointer_encoding
 

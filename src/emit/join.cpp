@@ -26,8 +26,7 @@ class Joiner {
     for (const Fragment& fragment : fragments) place_function(fragment);
     for (const GlobalId id : module_.global_ids())
       if (module_[id].kind == GlobalKind::variable && module_[id].is_emitted()) place_variable(id);
-    for (const GlobalId id : module_.global_ids())
-      if (is_alias(id) && module_[id].is_emitted()) place_alias(id);
+    for (const GlobalId id : aliases_in_order(module_, object_.arena)) place_alias(id);
 
     for (const SectionId section : object_.section_ids())
       if (!object_[section].holds_functions) resolve_initializers(section);
@@ -39,9 +38,6 @@ class Joiner {
 
  private:
   SymbolEntry& symbol_of(GlobalId id) { return object_[Object::symbol_of(id)]; }
-  bool is_alias(GlobalId id) const {
-    return module_[id].kind == GlobalKind::alias || module_[id].kind == GlobalKind::ifunc;
-  }
 
   SymbolEntry& define(GlobalId id, SectionId section, u64 room, u64 alignment) {
     SymbolEntry& symbol = symbol_of(id);
@@ -131,27 +127,18 @@ class Joiner {
       object_.add_initializer(global.initializer, symbol.section, symbol.offset);
   }
 
-  // Places the whole chain of aliases that starts here, from its far end.
-  void place_alias(GlobalId first) {
-    chain_.clear();
-    for (GlobalId id = first; is_alias(id) && !symbol_of(id).is_defined(); id = module_[id].target) {
-      if (chain_.size() > module_.globals.size()) fail("alias '", module_[first].name, "' leads to a cycle");
-      chain_.push_back(id);
-    }
-    while (!chain_.empty()) {
-      const GlobalId id = chain_.pop_back();
-      const ir::Global& global = module_[id];
-      const SymbolEntry& target = symbol_of(global.target);
-      if (!target.section) fail("'", global.name, "' stands for '", target.name, "', which is not defined here");
-      SymbolEntry& symbol = symbol_of(id);
-      symbol.section = target.section;
-      symbol.type = global.kind == GlobalKind::ifunc ? SymbolType::ifunc : target.type;
-      symbol.size = global.value_type.is_void() ? (global.target_offset ? 0 : target.size) : global.size;
-      if (global.target_offset == 0) symbol.target_flags = target.target_flags;
-      symbol.mode = target.mode;
-      symbol.offset = global.target_offset + (format_.is_assembly ? 0 : target.offset);
-      if (format_.is_assembly) symbol.same_as = Object::symbol_of(global.target);
-    }
+  void place_alias(GlobalId id) {
+    const ir::Global& global = module_[id];
+    const SymbolEntry& target = symbol_of(global.target);
+    if (!target.section) fail("'", global.name, "' stands for '", target.name, "', which is not defined here");
+    SymbolEntry& symbol = symbol_of(id);
+    symbol.section = target.section;
+    symbol.type = global.kind == GlobalKind::ifunc ? SymbolType::ifunc : target.type;
+    symbol.size = global.value_type.is_void() ? (global.target_offset ? 0 : target.size) : global.size;
+    if (global.target_offset == 0) symbol.target_flags = target.target_flags;
+    symbol.mode = target.mode;
+    symbol.offset = global.target_offset + (format_.is_assembly ? 0 : target.offset);
+    if (format_.is_assembly) symbol.same_as = Object::symbol_of(global.target);
   }
 
   void resolve_initializers(SectionId section) {
@@ -358,7 +345,6 @@ class Joiner {
   const ir::Module& module_;
   const Format& format_;
   Placement placement_{object_};
-  Vec<GlobalId> chain_{object_.arena};
   std::unordered_map<std::string_view, SymbolId> constants_;
   std::unordered_map<u32, SymbolId> cells_;          // By the global whose address they hold.
   std::unordered_map<u32, u64> common_entries_;      // Offsets in .eh_frame, by personality.
@@ -377,6 +363,27 @@ class Joiner {
 };
 
 }  // namespace
+
+Vec<GlobalId> aliases_in_order(const ir::Module& module, Arena& arena) {
+  const auto is_alias = [&](GlobalId id) {
+    return module[id].kind == GlobalKind::alias || module[id].kind == GlobalKind::ifunc;
+  };
+  Vec<GlobalId> order(arena);
+  Vec<GlobalId> chain(arena);
+  IdVec<GlobalId, bool> is_listed(arena, module.global_ids().size());
+  for (const GlobalId first : module.global_ids()) {
+    if (!module[first].is_emitted()) continue;
+    for (GlobalId id = first; is_alias(id) && !is_listed[id]; id = module[id].target) {
+      if (chain.size() > module.globals.size()) fail("alias '", module[first].name, "' leads to a cycle");
+      chain.push_back(id);
+    }
+    while (!chain.empty()) {
+      order.push_back(chain.pop_back());
+      is_listed[order.back()] = true;
+    }
+  }
+  return order;
+}
 
 void join(Object& object, Span<const Fragment> fragments) { Joiner(object).run(fragments); }
 

@@ -41,11 +41,6 @@ constexpr std::string_view unloaded_sections[] = {"__llvm_covdata",  "__llvm_cov
 
 bool is_zero(u8 byte) { return byte == 0; }
 
-bool is_all_zero(const ir::Initializer& initializer) {
-  return initializer.addresses.empty() &&
-         std::ranges::all_of(initializer.bytes, [](const auto& run) { return std::ranges::all_of(run.data, is_zero); });
-}
-
 const Kind& kind_of_variable(const ir::Global& global, const Format& format) {
   const bool needs_no_bytes = global.section.empty() && !global.is_constant && is_all_zero(global.initializer);
   if (global.tls != ir::TlsModel::none) return needs_no_bytes ? thread_zeros : thread_data;
@@ -93,6 +88,11 @@ u32 string_character_size(const ir::Global& global, const ir::TypeTable& types) 
 }
 
 }  // namespace
+
+bool is_all_zero(const ir::Initializer& initializer) {
+  return initializer.addresses.empty() &&
+         std::ranges::all_of(initializer.bytes, [](const auto& run) { return std::ranges::all_of(run.data, is_zero); });
+}
 
 bool is_large_data(const ir::Global& global, CodeModel model) {
   constexpr u64 medium_model_threshold = 65536;

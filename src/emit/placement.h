@@ -5,6 +5,7 @@
 
 namespace lathe::emit {
 
+bool is_all_zero(const ir::Initializer& initializer);
 // Whether the code model puts a variable where a 32-bit offset from the code may not reach it.
 bool is_large_data(const ir::Global& global, CodeModel model);
 

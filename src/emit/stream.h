@@ -6,7 +6,8 @@
 #include <memory>
 
 #include "emit/output.h"
-#include "support/basics.h"
+#include "emit/symbol.h"
+#include "support/span.h"
 
 namespace lathe::emit {
 
@@ -39,6 +40,31 @@ class Stream {
     } else {
       used_ += data.copy(&buffer_[used_], data.size());
     }
+  }
+
+  void bytes(Span<const u8> data) { bytes(std::string_view(reinterpret_cast<const char*>(data.data()), data.size())); }
+
+  // Lets `complete(fixup, field)` change each field of `size_of(fixup)` bytes on its way out. The fixups are in order,
+  // and beyond the data their fields start as zero.
+  template <typename SizeOf, typename Complete>
+  void bytes_with_fields(Span<const u8> data, Span<const Fixup> fixups, SizeOf size_of, Complete complete) {
+    const u64 start = position();
+    const auto between = [&](u64 from, u64 to) {
+      from = std::min<u64>(from, data.size());
+      return data.subspan(from, std::min<u64>(to, data.size()) - from);
+    };
+    for (const Fixup& fixup : fixups) {
+      const u32 size = size_of(fixup);
+      if (size == 0) continue;
+      bytes(between(position() - start, fixup.offset));
+      fill_to(start + fixup.offset);
+      u8 field[8] = {};
+      const Span<const u8> given = between(fixup.offset, fixup.offset + size);
+      std::copy(given.begin(), given.end(), field);
+      complete(fixup, field);
+      bytes(Span<const u8>(field, size));
+    }
+    bytes(between(position() - start, data.size()));
   }
 
   void fill_to(u64 end, u8 byte = 0) {

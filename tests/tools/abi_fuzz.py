@@ -19,8 +19,11 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+sys.path.append(str(Path(__file__).resolve().parents[2] / "tools/cross"))
+import targets as cross  # noqa: E402
 
 TIME_LIMIT = 120
 FUNCTIONS_PER_SEED = 12
@@ -92,17 +95,18 @@ class Target:
     variadic_types: list[Type]
     conventions: list[Convention]
     clobbers: list[str]  # Registers that a callee may destroy, to show that it saves them.
-    linker: list[str]
+    linker: list[str] = field(default_factory=list)  # By default, these two come from tools/cross/targets.py.
     runner: list[str] = field(default_factory=list)
     array_members: list[Type] = field(default_factory=list)  # Of the arrays that front ends pass for small structs.
     extended_bits: int = 32  # Narrower integers may be signext or zeroext.
+    byval_alignments: tuple[int, ...] = (8, 8, 16, 32)
 
 
 def host_has(feature: str) -> bool:
     return feature in Path("/proc/cpuinfo").read_text().split()
 
 
-def powerpc(name: str, triple: str, feature_sets: list[str]) -> Target:
+def powerpc(triple: str, feature_sets: list[str]) -> Target:
     return Target(
         triple=triple,
         pointer_bits=64,
@@ -112,16 +116,17 @@ def powerpc(name: str, triple: str, feature_sets: list[str]) -> Target:
         variadic_types=[integer(32), integer(64), DOUBLE, Vector(FLOAT, 4)],
         conventions=[Convention("ccc", 3, is_variadic=True), Convention("fastcc")],
         clobbers=["r3", "r12", "r14", "r20", "r29", "f1", "f14", "f31", "v2", "v20", "v31"],
-        linker=[f"{triple}-gcc"],
-        runner=[f"qemu-{name}", "-L", f"/usr/{triple}"],
         array_members=[FLOAT, FLOAT, DOUBLE, PPC_FP128, integer(64), integer(128), Vector(integer(32), 4)],
         extended_bits=64,
     )
 
 
 TARGETS = {
-    "ppc64": powerpc("ppc64", "powerpc64-linux-gnu", ["+altivec"]),
-    "ppc64le": powerpc("ppc64le", "powerpc64le-linux-gnu", ["+power8-vector"]),
+    # For AIX, llc's va_arg steps over only half of an i32's doubleword, and many a byval aligned to 16 crashes it.
+    "aix": replace(powerpc("powerpc64-ibm-aix", ["+vsx"]), byval_alignments=(8,),
+                   variadic_types=[integer(64), DOUBLE, Vector(FLOAT, 4)]),
+    "ppc64": powerpc("powerpc64-linux-gnu", ["+altivec"]),
+    "ppc64le": powerpc("powerpc64le-linux-gnu", ["+power8-vector"]),
     "x86_64": Target(
         triple="x86_64-unknown-linux-gnu",
         pointer_bits=64,
@@ -244,7 +249,8 @@ class Generator:
         def draw() -> Parameter:
             if convention.has_byval and self.chance(0.08):
                 members = tuple(self.type(1) for _ in range(self.random.choice([1, 2, 3, 30])))
-                return Parameter(Struct(members), in_memory="byval", alignment=self.random.choice([8, 8, 16, 32]))
+                alignment = self.random.choice(self.target.byval_alignments)
+                return Parameter(Struct(members), in_memory="byval", alignment=alignment)
             return self.value_parameter(self.type())
 
         return [draw() for _ in range(self.random.choice([0, 1, 2, 3, 5, 7, 9, 14, 22]))]
@@ -519,13 +525,17 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="leave each seed's files under this folder")
     options = parser.parse_args()
 
+    target = TARGETS[options.target]
+    if not target.linker:
+        system = cross.find(options.target)
+        target = replace(target, linker=[*map(str, system.linker())], runner=[*map(str, system.runner())])
     failures = compared = 0
     with tempfile.TemporaryDirectory() as temporary:
         for seed in options.seeds:
             folder = options.keep / str(seed) if options.keep else Path(temporary)
             folder.mkdir(parents=True, exist_ok=True)
             try:
-                compared += check_seed(TARGETS[options.target], seed, folder, options.lathe, options.llc)
+                compared += check_seed(target, seed, folder, options.lathe, options.llc)
             except Failure as failure:
                 failures += 1
                 print(f"seed {seed}: {failure}", flush=True)

@@ -34,10 +34,11 @@ void refuse_quadwords(const Param& param) {
 
 ArgumentPlacer::ArgumentPlacer(const ir::TypeTable& types, const ir::Signature& signature, Abi abi)
     : types_(types),
+      abi_(abi),
       linkage_size_(linkage_size(abi)),
       is_fast_(signature.convention == ir::CallingConvention::fast && !signature.is_variadic),
       is_variadic_(signature.is_variadic),
-      needs_area_(is_variadic_ || (abi == Abi::elf_v1 && !is_fast_)) {
+      needs_area_(is_variadic_ || (abi == Abi::elf_v1 && !is_fast_) || abi == Abi::aix) {
   if (signature.convention != ir::CallingConvention::c && signature.convention != ir::CallingConvention::fast)
     unsupported("calling convention ", static_cast<u32>(signature.convention), " on PPC64");
   for (const Param& result : signature.results) refuse_quadwords(result);
@@ -63,6 +64,7 @@ Reg ArgumentPlacer::take_own_register(Type type) {
 Place ArgumentPlacer::place(const Param& param) {
   refuse_quadwords(param);
   if (param.has(Param::nest)) return {.reg = r11};
+  if (abi_ == Abi::aix) return place_for_aix(param);
   const bool is_by_value = param.has(Param::by_value);
   const bool is_general = !param.type.is_vector() && !param.type.is_float();
   Place place{.reg = take_own_register(param.type)};
@@ -76,6 +78,7 @@ Place ArgumentPlacer::place(const Param& param) {
   const bool is_packed = is_array_member(param);
   const bool is_right_justified = types_.layout.is_big_endian() && !is_packed && size > 0 && size < doubleword;
   place.offset = start + (is_right_justified ? doubleword - size : 0);
+  place.is_high_word = (place.offset % doubleword == 0) == types_.layout.is_big_endian();
   offset_ = is_packed && !param.ends_aggregate ? start + size : align_to(start + size, doubleword);
 
   if (!is_fast_) gprs_ = std::min<u64>(start / doubleword, argument_gpr_count);
@@ -90,6 +93,38 @@ Place ArgumentPlacer::place(const Param& param) {
   uses_memory_ |= place.is_in_memory;
   // A callee from LLVM may put a `byval` argument together in the area.
   needs_area_ |= place.is_in_memory || (is_by_value && (is_fast_ || start >= argument_gpr_bytes));
+  return place;
+}
+
+// See "Subroutine Linkage Convention" in IBM's "Assembler Language Reference". Nothing is packed or right-justified,
+// and `fastcc` is no different. Only in a variadic call does a vector use up general registers, or one that has a
+// register take room.
+Place ArgumentPlacer::place_for_aix(const Param& param) {
+  if (param.type == ir::types::f128) unsupported("an argument of type ", param.type, " on AIX");
+  const bool is_by_value = param.has(Param::by_value);
+  const bool is_vector = param.type.is_vector();
+  const u64 size = is_by_value ? param.size : is_vector ? 16 : doubleword;
+  const u64 alignment = is_by_value ? std::max<u64>(doubleword, u64{1} << param.align_log2) : size;
+  if (alignment > 16) unsupported("a byval argument aligned to more than 16 bytes on AIX");
+  if (size > max_area_size || offset_ > max_area_size) unsupported("more than 1 GiB of arguments");
+  Place place{.reg = param.has(Param::variadic) && is_vector ? no_reg : take_own_register(param.type),
+              .offset = offset_,
+              .is_left_justified = true};
+  if (size == 0 || (is_vector && !is_variadic_ && place.reg != no_reg)) return place;
+
+  const u32 room = align_to(size, alignment);
+  place.offset = align_to(offset_, alignment);
+  offset_ = place.offset + room;
+  if (!is_vector || is_variadic_) {
+    gprs_ = align_to(gprs_, alignment / doubleword);
+    place.gpr = r3 + gprs_;
+    place.gpr_count = std::min<u32>(align_to(size, doubleword) / doubleword, argument_gpr_count - gprs_);
+    gprs_ = std::min(gprs_ + room / doubleword, argument_gpr_count);
+  }
+  // A float beyond the general registers is stored even if it has a register.
+  place.is_in_memory = place.gpr_count * doubleword < size && !(is_vector && place.reg != no_reg);
+  uses_memory_ |= place.is_in_memory;
+  if (place.reg != no_reg && (is_vector || !is_variadic_)) place.gpr_count = 0;
   return place;
 }
 

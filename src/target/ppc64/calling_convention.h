@@ -1,4 +1,4 @@
-// Where the 64-bit ELF ABIs put arguments and results, and which registers a call destroys.
+// Where the 64-bit ELF ABIs and AIX put arguments and results, and which registers a call destroys.
 //
 // Signatures are as the legaliser leaves them: every part has a type that lives in one register.
 #pragma once
@@ -14,7 +14,7 @@ inline constexpr u32 argument_gpr_count = 8;
 inline constexpr u32 argument_gpr_bytes = argument_gpr_count * doubleword;
 
 // The linkage area is at the stack pointer, and the parameter save area follows it.
-constexpr i32 linkage_size(Abi abi) { return abi == Abi::elf_v1 ? 48 : 32; }
+constexpr i32 linkage_size(Abi abi) { return abi == Abi::elf_v2 ? 32 : 48; }
 constexpr i32 toc_save_offset(Abi abi) { return linkage_size(abi) - doubleword; }
 inline constexpr i32 link_save_offset = 16;
 
@@ -27,8 +27,10 @@ struct Place {
   machine::Reg reg = machine::no_reg;  // A floating-point or vector register, or r11 for `nest`.
   machine::Reg gpr = machine::no_reg;  // Stands for the doubleword at `offset`. The next ones stand for what follows.
   u32 gpr_count = 0;
-  bool is_in_memory = false;  // If only in part. The caller then stores it, whatever registers it also has.
-  u32 offset = 0;             // Of its first byte in the area. An integer fills a doubleword.
+  bool is_in_memory = false;       // If only in part. The caller then stores it, whatever registers it also has.
+  u32 offset = 0;                  // Of its first byte in the area. An integer fills a doubleword.
+  bool is_high_word = false;       // Of `gpr`, for a float.
+  bool is_left_justified = false;  // The last few bytes of a `byval` argument are at the high end of their register.
 };
 
 // Hands out the places of a signature's parameters, one at a time and in order.
@@ -48,8 +50,10 @@ class ArgumentPlacer {
   bool is_array_member(const ir::Param& param) const;
   u64 alignment_of(const ir::Param& param) const;
   machine::Reg take_own_register(ir::Type type);
+  Place place_for_aix(const ir::Param& param);
 
   const ir::TypeTable& types_;
+  Abi abi_;
   u32 linkage_size_;
   bool is_fast_;
   bool is_variadic_;

@@ -97,8 +97,7 @@ void encode_instruction(Opcode opcode, const Operand* operands, bool is_big_endi
     const ModifierInfo& modifier = modifiers[operand.detail];
     const u32 relocation = place.kind == Place::scaled ? modifier.ds_relocation : modifier.relocation;
     const bool is_halfword = place.width == 16;
-    if (relocation == 0 || is_halfword != (operand.detail != plain && operand.detail < tls_marker))
-      fail_on_operand(opcode, place.field);
+    if (relocation == 0 || is_halfword != is_for_halfword(operand.detail)) fail_on_operand(opcode, place.field);
     fixups.push_back({bytes.size() + (is_halfword && is_big_endian ? 2 : 0), relocation, operand.symbol(), 0});
   }
   emit::store_integer(bytes.extend(word_size), word_of(opcode, operands), word_size, is_big_endian);

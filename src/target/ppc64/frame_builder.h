@@ -58,6 +58,7 @@ class FrameBuilder : machine::FrameWriter {
   void expand(const Inst& inst);
   void expand_call(Span<const Operand> operands);
   void call_through_r12(bool has_static_chain);
+  void expand_cell_load(Reg result, Operand symbol, i32 offset);
   void expand_tls_call(Operand variable);
   void expand_copy(Reg counter, Reg to, Reg from, i32 size);
   void expand_alloca(Reg result, Reg size, i32 align_log2);

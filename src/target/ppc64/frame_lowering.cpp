@@ -34,6 +34,7 @@ FrameBuilder::FrameBuilder(Function& function, Abi abi)
     : FrameWriter(function), abi_(abi), layout_(lay_out_frame(function, abi)), operands_(function.arena()) {}
 
 void FrameBuilder::run() {
+  if (abi_ == Abi::aix) function_.target_data = function_.arena().make(layout_);
   const IdVec<BlockId, FrameState> states = place_frame();
   lower_blocks(states, [&](BlockId block, FrameState state) { lower_block(block, state); });
 }

@@ -24,6 +24,40 @@ u64 saves_size(const FrameLayout& layout) {
   return align_to(layout.saved.size() * doubleword, vector_size) + layout.saved_vectors.size() * vector_size;
 }
 
+// A traceback table only counts the saved registers of each bank, so they must be its last ones.
+RegSet up_to_last_of_banks(RegSet saved) {
+  for (const RegSet bank : {general_registers, float_registers, vector_registers})
+    if (const RegSet used = saved & bank; !used.empty()) saved |= RegSet::range(used.first(), bank.first() + 31);
+  return saved;
+}
+
+// Only inline assembly and __builtin_setjmp care which of the callee-saved registers is which.
+bool names_callee_saved_register(const Function& function) {
+  const auto is_named = [](const machine::Operand& operand) {
+    return operand.is_vreg() && operand.has(machine::Operand::fixed) && callee_saved_registers.has(operand.reg);
+  };
+  const auto has_any = [](RegSet clobbers) { return !(clobbers & callee_saved_registers).empty(); };
+  return std::any_of(function.operand_pool.begin(), function.operand_pool.end(), is_named) ||
+         std::any_of(function.clobber_sets.begin(), function.clobber_sets.end(), has_any);
+}
+
+// The allocators take the lowest first, which would have AIX's frames save a whole bank for the sake of one.
+void move_to_highest_registers(Function& function) {
+  machine::Frame& frame = function.frame;
+  const RegSet used = (frame.written & callee_saved_registers) - frame.reserved;
+  if (used.empty() || names_callee_saved_register(function)) return;
+  Reg renamed[RegSet::capacity];
+  frame.written -= used;
+  for (const Reg reg : used) {
+    Reg highest = reg | 31;
+    while ((frame.written | frame.reserved).has(highest)) --highest;
+    frame.written.add(renamed[reg] = highest);
+  }
+  for (machine::Operand& operand : function.operand_pool)
+    if (operand.is_register() && operand.reg < RegSet::capacity && used.has(operand.reg))
+      operand.reg = renamed[operand.reg];
+}
+
 }  // namespace
 
 i64 FrameLayout::offset_of(Reg reg) const {
@@ -32,10 +66,13 @@ i64 FrameLayout::offset_of(Reg reg) const {
   return -static_cast<i64>(saves_size(*this)) + (saved_vectors - above).size() * vector_size;
 }
 
-void reserve_frame_registers(Function& function) {
+void reserve_frame_registers(Function& function, Abi abi) {
   machine::Frame& frame = function.frame;
   const ir::FunctionAttributes& attributes = function.source.attributes();
   frame.reserved |= reserved_registers | RegSet::range(cr1_lt, cr1_so);  // Reloading a bit compares into cr1.
+  // AIX's default vector ABI forbids these, and its extended one preserves them. Code that leaves them alone suits
+  // both.
+  if (abi == Abi::aix) frame.reserved |= RegSet::range(v20, v31);
   if (attributes.has(ir::attribute::naked)) return;
 
   u64 alignment = 1;
@@ -60,7 +97,9 @@ FrameLayout lay_out_frame(Function& function, Abi abi) {
   FrameLayout layout;
   if (attributes.has(ir::attribute::naked)) return layout;
 
-  const RegSet saved = (frame.written | frame.reserved) & callee_saved_registers;
+  if (abi == Abi::aix) move_to_highest_registers(function);
+  RegSet saved = (frame.written | (frame.reserved & general_registers)) & callee_saved_registers;
+  if (abi == Abi::aix) saved = up_to_last_of_banks(saved);
   layout.saved = saved - vector_registers;
   layout.saved_vectors = saved & vector_registers;
   layout.saves_link = frame.has_calls;

@@ -40,7 +40,7 @@ struct FrameLayout {
 };
 
 // Before allocation.
-void reserve_frame_registers(machine::Function& function);
+void reserve_frame_registers(machine::Function& function, Abi abi);
 // After it. Gives every slot its base and offset.
 FrameLayout lay_out_frame(machine::Function& function, Abi abi);
 

@@ -11,18 +11,20 @@ namespace {
 
 // The buffer of __builtin_setjmp. The front end fills in the frame and stack pointers.
 enum JumpBuffer : i32 { saved_frame = 0, saved_label = 8, saved_stack = 16, saved_toc = 24, saved_base = 32 };
-// An ELFv1 function's descriptor.
+// A function's descriptor, under ELFv1 and on AIX.
 enum Descriptor : i32 { descriptor_code = 0, descriptor_toc = 8, descriptor_environment = 16 };
 
 }  // namespace
 
 void FrameBuilder::expand(const Inst& inst) {
   if (inst.opcode == INLINEASM) return out_.push_back(inst);
-  if (expand_constant(function_, inst, out_)) return;
+  const bool loads_cell = abi_ == Abi::aix && inst.opcode == LOAD_ADDRESS;
+  if (!loads_cell && expand_constant(function_, inst, out_)) return;
   operands_.clear();
   operands_.append(function_.operands(inst));
   const Span<const Operand> given = operands_;
   switch (inst.opcode) {
+    case LOAD_ADDRESS: return expand_cell_load(given[0].reg, given[1], given[2].number());
     case CALL: return expand_call(given);
     case TLS_GET_ADDRESS: return expand_tls_call(given[1]);
     case COPY_DOUBLEWORDS: return expand_copy(given[0].reg, given[1].reg, given[2].reg, given[3].number());
@@ -37,6 +39,17 @@ void FrameBuilder::expand(const Inst& inst) {
     case ATOMIC_EXCHANGE: return expand_atomic(inst.opcode, given);
     default: internal_error("no expansion for ", function_.info(inst).name);
   }
+}
+
+void FrameBuilder::expand_cell_load(Reg result, Operand symbol, i32 offset) {
+  const Modifier whole = symbol.detail == aix_module_cell ? aix_module_cell : aix_cell;
+  if (function_.options.code_model == emit::CodeModel::small) {
+    emit(LD, result, r2, modified(symbol, whole));
+  } else {
+    emit(ADDIS, result, r2, modified(symbol, static_cast<Modifier>(whole + 1)));
+    emit(LD, result, result, modified(symbol, static_cast<Modifier>(whole + 2)));
+  }
+  if (offset != 0) emit(ADDI, result, result, offset);
 }
 
 // Calls.
@@ -58,7 +71,7 @@ void FrameBuilder::expand_call(Span<const Operand> operands) {
 void FrameBuilder::call_through_r12(bool has_static_chain) {
   const Location toc_slot{r1, toc_save_offset(abi_)};
   store(r2, toc_slot);
-  if (abi_ == Abi::elf_v1) {
+  if (abi_ != Abi::elf_v2) {
     load(r0, {r12, descriptor_code});
     if (!has_static_chain) load(r11, {r12, descriptor_environment});
     emit(MTCTR, r0);

@@ -9,6 +9,7 @@
 
 #include "support/error.h"
 #include "target/ppc64/call_state.h"
+#include "target/ppc64/modifier.h"
 #include "target/ppc64/symbols.h"
 
 namespace lathe::ppc64 {
@@ -73,6 +74,7 @@ class CallBuilder {
         operands_(s.call_state->operands) {
     operands_.clear();
     if (s.op(values_.back()) == Op::external_address) symbol_ = library_routine(s, signature_, *symbol_);
+    if (symbol_ && s.abi() == Abi::aix) symbol_ = modified(*symbol_, aix_branch);
   }
 
   void emit_call() {
@@ -133,7 +135,7 @@ class CallBuilder {
     } else if (type == ir::types::f32) {
       // Two members of an array share a register.
       const VReg bits = float_to_bits(s, type, value);
-      const bool is_high = (place.offset % doubleword == 0) == s.is_big_endian();
+      const bool is_high = place.is_high_word;
       if (*general) {
         *general = s.compute(gpr, RLDIMI, *general, bits, is_high ? 32 : 0, is_high ? 0 : 32);
       } else {
@@ -146,8 +148,12 @@ class CallBuilder {
 
   void pass_copy(u32 size, const Place& place, const Address& from, const Address& area) {
     u32 done = 0;
-    for (u32 i = 0; i < place.gpr_count; ++i, done += doubleword)
-      gprs_[place.gpr - r3 + i] = load_integer(s, moved(s, from, done), std::min(doubleword, size - done));
+    for (u32 i = 0; i < place.gpr_count; ++i, done += doubleword) {
+      const u32 count = std::min(doubleword, size - done);
+      VReg& bytes = gprs_[place.gpr - r3 + i] = load_integer(s, moved(s, from, done), count);
+      if (place.is_left_justified && count < doubleword)
+        bytes = s.compute(gpr, RLDICR, bytes, 64 - count * 8, count * 8 - 1);
+    }
     if (done >= size) return;
     const Address to = moved(s, area, place.offset + done);
     copy_bytes(s, to, moved(s, from, done), size - done);

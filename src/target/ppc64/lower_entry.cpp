@@ -75,8 +75,7 @@ class EntryBuilder {
     if (param.type == ir::types::i1) {
       define_low_bit(s, result, bits);
     } else {
-      if (param.type == ir::types::f32 && (place.offset % doubleword == 0) == s.is_big_endian())
-        bits = s.compute(gpr, RLDICL, bits, 32, 32);
+      if (param.type == ir::types::f32 && place.is_high_word) bits = s.compute(gpr, RLDICL, bits, 32, 32);
       s.emit(machine::generic::copy, Operand::define(result), bits_to_float(s, param.type, bits));
     }
     return {};
@@ -103,7 +102,8 @@ class EntryBuilder {
     for (u32 i = 0; i < place.gpr_count; ++i) {
       VReg bytes = arrived(place.gpr + i);
       // LLVM leaves the last few bytes at the register's low end.
-      if (const u64 left = param.size - i * doubleword; s.is_big_endian() && i > 0 && left < doubleword)
+      if (const u64 left = param.size - i * doubleword;
+          s.is_big_endian() && !place.is_left_justified && i > 0 && left < doubleword)
         bytes = s.compute(gpr, RLDICL, bytes, 64 - left * 8, 0);
       s.emit(STD, bytes, at(home, i * doubleword));
     }
@@ -152,7 +152,7 @@ void begin_function(Selector& s) {
 
 void lower_entry(Selector& s) { EntryBuilder(s).run(); }
 
-void finish_function(Selector& s) { reserve_frame_registers(s.function); }
+void finish_function(Selector& s) { reserve_frame_registers(s.function, s.abi()); }
 
 void lower_return(Selector& s, Value ret) {
   if (try_tail_call(s, ret)) return;

@@ -35,13 +35,28 @@ void lower_tls_address(Selector& s, Value value) {
   s.produce(ADDI, add_high(Operand::use(block), dtprel_ha), modified(variable, dtprel_lo));
 }
 
+// The variable's cell holds its offset. General-dynamic code serves the local-dynamic model too.
+void lower_aix_tls_address(Selector& s, Value value) {
+  const ir::GlobalId id = s[value].global();
+  const Operand variable = Operand::of(machine::OperandKind::global, id.index);
+  const VReg offset = symbol_register(s, variable);
+  if (s.source.module()[id].tls >= TlsModel::initial_exec) return s.produce(ADD, offset, thread_pointer);
+
+  s.function.frame.has_calls = true;
+  const VReg handle = s.recipe(gpr, LOAD_ADDRESS, modified(variable, aix_module_cell), 0);
+  const Operand call[] = {modified(s.function.make_external("__tls_get_addr"), aix_absolute_branch),
+                          Operand::use(handle, r3), Operand::use(offset, r4), s.define(value, r3),
+                          s.function.make_clobbers({r3, r4, r5, r11})};
+  s.emit_list(BLA, call);
+}
+
 }  // namespace
 
 void lower_thread_local(Selector& s, Value value) {
   switch (s.op(value)) {
     case ir::Op::thread_pointer: return s.produce(MR, thread_pointer);
     case ir::Op::stack_guard: return s.produce(LD, at(thread_pointer, stack_guard_offset));
-    default: return lower_tls_address(s, value);
+    default: return s.abi() == Abi::aix ? lower_aix_tls_address(s, value) : lower_tls_address(s, value);
   }
 }
 

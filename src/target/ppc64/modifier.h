@@ -1,6 +1,7 @@
 // Which part of a symbol's address an instruction takes: the `detail` of a symbol operand.
 #pragma once
 
+#include "emit/xcoff/reference.h"
 #include "machine/instruction.h"
 
 namespace lathe::ppc64 {
@@ -27,11 +28,24 @@ enum Modifier : u8 {
   tls_marker,    // In ADD_TLS.
   tlsgd_marker,  // In BL_TLS.
   tlsld_marker,
+  // AIX has only these. Each gives the emit::xcoff::Reference of its name.
+  aix_branch,
+  aix_absolute_branch,
+  aix_cell,  // Its two halves follow each of the cells.
+  aix_cell_upper,
+  aix_cell_lower,
+  aix_module_cell,
+  aix_module_cell_upper,
+  aix_module_cell_lower,
 };
+
+constexpr bool is_for_halfword(u8 modifier) {
+  return (modifier != plain && modifier < tls_marker) || modifier >= aix_cell;
+}
 
 struct ModifierInfo {
   std::string_view suffix;
-  u8 relocation;     // ELF's number, from the 64-bit ELF V2 ABI, "Relocation Types".
+  u8 relocation;     // For ELF, the number from the 64-bit ELF V2 ABI, "Relocation Types".
   u8 ds_relocation;  // For a displacement whose two low bits belong to the opcode. Zero where there is none.
 };
 
@@ -55,8 +69,16 @@ inline constexpr ModifierInfo modifiers[] = {
     {"@tls", 67, 0},
     {"@tlsgd", 107, 0},
     {"@tlsld", 108, 0},
+    {"", emit::xcoff::branch, emit::xcoff::branch},
+    {"", emit::xcoff::absolute_branch, emit::xcoff::absolute_branch},
+    {"", emit::xcoff::cell, emit::xcoff::cell},
+    {"@u", emit::xcoff::cell_upper, emit::xcoff::cell_upper},
+    {"@l", emit::xcoff::cell_lower, emit::xcoff::cell_lower},
+    {"", emit::xcoff::module_cell, emit::xcoff::module_cell},
+    {"@u", emit::xcoff::module_cell_upper, emit::xcoff::module_cell_upper},
+    {"@l", emit::xcoff::module_cell_lower, emit::xcoff::module_cell_lower},
 };
-static_assert(std::size(modifiers) == tlsld_marker + 1);
+static_assert(std::size(modifiers) == aix_module_cell_lower + 1);
 
 constexpr machine::Operand modified(machine::Operand symbol, Modifier modifier) {
   symbol.detail = modifier;

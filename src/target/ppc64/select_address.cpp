@@ -98,7 +98,7 @@ Address address(Selector& s, Displaced place, u32 multiple) {
   const Operand symbol = symbol_of(inst);
   const auto offset = static_cast<i64>(inst.bits() + place.offset);
   const ir::Global& global = s.source.module()[inst.global()];
-  if (offset == 0 && global.kind == ir::GlobalKind::variable && global.alignment >= multiple &&
+  if (offset == 0 && global.kind == ir::GlobalKind::variable && global.alignment >= multiple && s.abi() != Abi::aix &&
       is_near_toc(s.source.module(), symbol))
     return near_address(s, symbol);
   return displace(s, symbol_register(s, symbol), offset, multiple);
@@ -155,6 +155,7 @@ VReg pool_register(Selector& s, Span<const u8> bytes, u32 alignment) {
 }
 
 Address pool_address(Selector& s, Span<const u8> bytes, u32 alignment) {
+  if (s.abi() == Abi::aix) return {Operand::use(pool_register(s, bytes, alignment))};
   return near_address(s, s.function.make_constant(bytes, alignment));
 }
 

@@ -5,7 +5,7 @@
 
 namespace lathe::ppc64 {
 
-enum class Abi : u8 { elf_v1, elf_v2 };
+enum class Abi : u8 { elf_v1, elf_v2, aix };
 
 struct Subtarget {
   bool has(Feature feature) const { return features.has(feature); }

@@ -1,4 +1,6 @@
-// How code names an address. The linker makes the GOT, so there is no .toc section of ours.
+// How code names an address. On AIX it loads every one from a cell of the TOC: see emit/xcoff/xcoff.h.
+//
+// On Linux the linker makes the GOT, so there is no .toc section of ours.
 //
 //   addis r, r2, s@toc@ha;  addi r, r, s@toc@l       Pool constants, jump tables, labels and `is_near_toc` globals.
 //                                                    A load or a store may take s@toc@l as its displacement.

@@ -1,5 +1,6 @@
 #include "target/ppc64/target.h"
 
+#include "emit/xcoff/xcoff.h"
 #include "machine/branch_table.h"
 #include "machine/target_cache.h"
 #include "target/ppc64/encoder.h"
@@ -9,6 +10,7 @@
 #include "target/ppc64/opcodes.h"
 #include "target/ppc64/registers.h"
 #include "target/ppc64/selector.h"
+#include "target/ppc64/traceback.h"
 
 namespace lathe::ppc64 {
 namespace {
@@ -25,6 +27,7 @@ struct Parts {
   const FrameLowering frames{subtarget};
   const Encoder encoder{subtarget.is_big_endian};
   const GlobalEntry global_entry{};
+  const Traceback traceback{};
   const machine::Target target{
       .registers = register_info,
       .instructions = instruction_table,
@@ -37,12 +40,13 @@ struct Parts {
       .loop_align_log2 = 4,
       .largest_index_shift = 0,
       .entry_code = subtarget.abi == Abi::elf_v2 ? &global_entry : nullptr,
+      .traceback = subtarget.abi == Abi::aix ? &traceback : nullptr,
   };
 };
 
 template <Abi abi, bool is_big_endian>
 Subtarget parse_subtarget(std::string_view cpu, std::string_view list) {
-  if (cpu.empty() || cpu == "generic") cpu = is_big_endian ? "ppc64" : "ppc64le";
+  if (cpu.empty() || cpu == "generic") cpu = abi == Abi::aix ? "pwr7" : is_big_endian ? "ppc64" : "ppc64le";
   return {Features::parse(cpu, list), abi, is_big_endian};
 }
 
@@ -87,6 +91,15 @@ constexpr emit::Machine elf_machine(Abi abi, bool is_big_endian) {
 constexpr emit::Machine big_machine = elf_machine(Abi::elf_v1, true);
 constexpr emit::Machine little_machine = elf_machine(Abi::elf_v2, false);
 
+constexpr emit::Machine aix_machine{
+    .file_format = &emit::xcoff::format,
+    .pointer_size = 8,
+    .is_big_endian = true,
+    .preamble = "\t.machine\t\"pwr10\"\n",
+    .is_always_position_independent = true,
+    .code_alignment = 4,
+};
+
 void refuse_big_endian_v2(std::string_view triple, const ir::Module& module) {
   // Function pointers that are aligned as code is cannot be descriptors. It is the only trace of -mabi=elfv2.
   const std::string_view layout = module.types.layout.description();
@@ -97,6 +110,8 @@ void refuse_big_endian_v2(std::string_view triple, const ir::Module& module) {
 
 constexpr std::string_view big_names[] = {"powerpc64"};
 constexpr std::string_view little_names[] = {"powerpc64le"};
+constexpr std::string_view aix_names[] = {"powerpc64", "ppc64"};
+constexpr const char* aix_assembler[] = {"powerpc-ibm-aix7.2-as", "-a64"};
 constexpr const char* big_assembler[] = {"powerpc64-linux-gnu-as", "-a64", "-mbig"};
 constexpr const char* little_assembler[] = {"powerpc64le-linux-gnu-as", "-a64", "-mlittle"};
 
@@ -119,6 +134,16 @@ constinit const machine::Architecture little_endian{
     .machine = little_machine,
     .make_targets = make_targets<Abi::elf_v2, false>,
     .assembler = little_assembler,
+};
+
+constinit const machine::Architecture aix{
+    .name = "ppc64-aix",
+    .triple_names = aix_names,
+    .data_layout = "E-m:a-Fi64-i64:64-i128:128-n32:64-f64:32:64-S128-v256:256:256-v512:512:512",
+    .machine = aix_machine,
+    .make_targets = make_targets<Abi::aix, true>,
+    .assembler = aix_assembler,
+    .system = "aix",
 };
 
 }  // namespace lathe::ppc64

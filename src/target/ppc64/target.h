@@ -1,4 +1,4 @@
-// 64-bit PowerPC under Linux, as the driver sees it.
+// 64-bit PowerPC under Linux and AIX, as the driver sees it.
 #pragma once
 
 #include "machine/architecture.h"
@@ -7,5 +7,6 @@ namespace lathe::ppc64 {
 
 extern const machine::Architecture big_endian;     // ELFv1
 extern const machine::Architecture little_endian;  // ELFv2
+extern const machine::Architecture aix;
 
 }  // namespace lathe::ppc64
