@@ -36,3 +36,14 @@ foreach(rules ${rule_files})
     COMMENT "Compiling ${rules}")
   list(APPEND GENERATED_FILES ${GENERATED}/${rules}.inc)
 endforeach()
+
+file(GLOB combining_files RELATIVE ${PROJECT_SOURCE_DIR}/src CONFIGURE_DEPENDS src/opt/*.rules)
+file(MAKE_DIRECTORY ${GENERATED}/opt)
+foreach(rules ${combining_files})
+  add_custom_command(
+    OUTPUT ${GENERATED}/${rules}.cpp
+    COMMAND lathe_generator combine ${PROJECT_SOURCE_DIR}/src/${rules} ${GENERATED}/${rules}.cpp
+    DEPENDS lathe_generator src/${rules}
+    COMMENT "Compiling ${rules}")
+  list(APPEND GENERATED_FILES ${GENERATED}/${rules}.cpp)
+endforeach()

@@ -81,7 +81,7 @@ constexpr Pass passes[] = {
     {"inline",       0, Stage::calls,       inline_calls},
     {"decide",       0, Stage::tidy_ir,     [](Unit& u) { opt::decide_branches(u.ir); }},
     {"promote",      3, Stage::tidy_ir,     [](Unit& u) { opt::promote_slots(u.ir); }},
-    {"simplify",     3, Stage::tidy_ir,     [](Unit& u) { opt::simplify(u.ir); }},
+    {"simplify",     3, Stage::tidy_ir,     simplify},
     {"memory",       3, Stage::tidy_ir,     improve_memory},
     {"thread",       3, Stage::tidy_ir,     repeat<opt::thread_jumps, 3>},
     {"if",           3, Stage::tidy_ir,     repeat<opt::convert_ifs, 2>},
@@ -186,6 +186,7 @@ void optimize_calls(Unit& unit, Report& report) {
 }  // namespace
 
 void run_pipeline(Unit& unit, Report& report) {
+  if (unit.context.options.statistics) unit.rule_log = &report.rules;
   const Visit visit = unit.context.visit;
   const Stage last = unit.target ? Stage::written : Stage::portable_ir;
   if (visit == Visit::only || visit == Visit::reading) {

@@ -40,6 +40,7 @@ struct Unit {
   std::optional<machine::Function> machine;
   u32 round = 0;           // Of inlining.
   bool is_untidy = false;  // Something has changed that the tidying passes may take further.
+  opt::RuleLog* rule_log = nullptr;
 
   ir::Builder::Mode mode() const { return level == 0 ? ir::Builder::Mode::verbatim : ir::Builder::Mode::optimize; }
 };

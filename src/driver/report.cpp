@@ -35,6 +35,7 @@ void Report::add(const Report& other) {
   for (u32 i = 0; i < most_passes; ++i) pass_seconds[i] += other.pass_seconds[i];
   keep_seconds += other.keep_seconds;
   for (const auto& [counter, name] : counters) statistics.*counter += other.statistics.*counter;
+  for (const auto& [name, count] : other.rules.by_name) rules.by_name[name] += count;
 }
 
 std::string Report::describe_times(Span<const std::string_view> pass_names) const {
@@ -58,10 +59,12 @@ std::string Report::describe_times(Span<const std::string_view> pass_names) cons
 std::string Report::describe_statistics() const {
   constexpr size_t width = 10;
   std::string text;
-  for (const auto& [counter, name] : counters) {
-    const std::string number = concat(statistics.*counter);
+  const auto add_line = [&](u64 count, std::string_view name) {
+    const std::string number = concat(count);
     append(text, std::string(width - std::min(width, number.size()), ' '), number, "  ", name, '\n');
-  }
+  };
+  for (const auto& [counter, name] : counters) add_line(statistics.*counter, name);
+  for (const auto& [name, count] : rules.by_name) add_line(count, name);
   return text;
 }
 

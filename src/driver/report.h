@@ -1,9 +1,11 @@
 // The figures behind -time-passes and -stats. Each thread keeps its own, and they are added at the end.
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 
+#include "opt/rule_log.h"
 #include "support/basics.h"
 #include "support/span.h"
 
@@ -22,6 +24,12 @@ struct Statistics {
   u64 threads = 0;
 };
 
+struct RuleCounts final : opt::RuleLog {
+  void note(const char* rule) override { ++by_name[rule]; }
+
+  std::map<std::string_view, u64> by_name;
+};
+
 struct Report {
   static constexpr u32 most_passes = 48;
 
@@ -35,6 +43,7 @@ struct Report {
   double join_seconds = 0;
   double output_seconds = 0;
   Statistics statistics;
+  RuleCounts rules;
 };
 
 // Adds the time for which it lives to a total. One that is off does not read the clock.

@@ -24,14 +24,14 @@ class OnlyLegal final : public opt::Restriction {
 
 void improve_memory(Unit& unit) {
   if (!opt::optimize_memory(unit.ir, unit.level >= 3 ? opt::Effort::thorough : opt::Effort::quick)) return;
-  opt::simplify(unit.ir);
+  simplify(unit);
   if (unit.level >= 3) improve<opt::promote_slots>(unit);
 }
 
 void unroll(Unit& unit) {
   constexpr u32 deepest_nest = 3;
   for (u32 depth = 0; depth < deepest_nest && opt::unroll_loops(unit.ir); ++depth) {
-    opt::simplify(unit.ir);
+    simplify(unit);
     improve<opt::promote_slots>(unit);
   }
 }
@@ -40,7 +40,7 @@ void legalize_and_simplify(Unit& unit) {
   const ir::Inst* const before = unit.ir.insts.data();
   legalize::legalize(unit.ir, unit.target->legality, unit.mode());
   const OnlyLegal restriction(unit.target->legality);
-  if (unit.level > 2 && unit.ir.insts.data() != before) opt::simplify(unit.ir, &restriction);
+  if (unit.level > 2 && unit.ir.insts.data() != before) opt::simplify(unit.ir, &restriction, unit.rule_log);
 }
 
 }  // namespace lathe::driver

@@ -7,15 +7,17 @@
 
 namespace lathe::driver {
 
+inline void simplify(Unit& unit) { opt::simplify(unit.ir, nullptr, unit.rule_log); }
+
 template <bool (*pass)(ir::Function&)>
 void improve(Unit& unit) {
-  if (pass(unit.ir)) opt::simplify(unit.ir);
+  if (pass(unit.ir)) simplify(unit);
 }
 
 // For a pass whose changes may open the way to more.
 template <bool (*pass)(ir::Function&), u32 most_rounds>
 void repeat(Unit& unit) {
-  for (u32 round = 0; round < most_rounds && pass(unit.ir); ++round) opt::simplify(unit.ir);
+  for (u32 round = 0; round < most_rounds && pass(unit.ir); ++round) simplify(unit);
 }
 
 void improve_memory(Unit& unit);

@@ -1,18 +1,17 @@
 // Rewrites instructions by rules as `simplify` copies them into a new function.
 #pragma once
 
-#include "ir/builder.h"
-#include "ir/growing_dominators.h"
-#include "opt/restriction.h"
+#include "opt/rewriting.h"
 
 namespace lathe::opt {
 
-class Combiner {
+class Combiner final : analysis::BitAnalysis::PhiSource {
  public:
   // `build` optimises, and numbers values over `dominators`. `uses` counts the live uses of each value of `old`,
   // whose reachable blocks are in `order`. There is a restriction once the function is legal.
   Combiner(ir::Builder& build, const ir::GrowingDominators& dominators, const ir::Function& old,
-           Span<const ir::BlockId> order, const IdVec<ir::Value, u32>& uses, const Restriction* restriction);
+           Span<const ir::BlockId> order, const IdVec<ir::Value, u32>& uses, const Restriction* restriction,
+           RuleLog* log = nullptr);
 
   // Returns a value that may stand for `origin`, a floating instruction of the old function. `inst` is its copy, with
   // new operands, and has not been added yet.
@@ -27,7 +26,16 @@ class Combiner {
   ir::Value decide(ir::Value value);
 
  private:
+  analysis::KnownBits phi_bits(ir::Value phi) override;
+
   ir::Builder& build_;
+  const ir::Function& old_;
+  const IdVec<ir::Value, u32>& old_uses_;
+  analysis::PhiBits old_phis_;
+  Vec<ir::Value> old_phi_;  // For each new phi, by its index, one that it stands for.
+  analysis::BitAnalysis bits_;
+  analysis::Facts facts_;
+  rules::Rewriting rewriting_;
 };
 
 }  // namespace lathe::opt

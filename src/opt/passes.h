@@ -3,13 +3,14 @@
 
 #include "ir/function.h"
 #include "opt/restriction.h"
+#include "opt/rule_log.h"
 #include "opt/traits.h"
 
 namespace lathe::opt {
 
 // Combines instructions, numbers values, decides branches, joins blocks and drops dead code. It leaves each value
 // after its operands. Once the function is legal, a restriction keeps it so.
-void simplify(ir::Function& function, const Restriction* restriction = nullptr);
+void simplify(ir::Function& function, const Restriction* restriction = nullptr, RuleLog* log = nullptr);
 // Follows `simplify`.
 void drop_assumptions(ir::Function& function);
 

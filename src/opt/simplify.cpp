@@ -23,13 +23,13 @@ using namespace ir;
 class Simplifier : public Rewriter<Simplifier> {
  public:
   Simplifier(const Function& function, const FlowGraph& graph, const IncomingEdges& incoming,
-             const IdVec<Value, u32>& uses, const Restriction* restriction)
+             const IdVec<Value, u32>& uses, const Restriction* restriction, RuleLog* log)
       : Rewriter(function, Builder::Mode::optimize),
         graph_(graph),
         incoming_(incoming),
         uses_(uses),
         dominators_(function.arena(), function.block_count()),
-        combiner_(build, dominators_, function, graph.order(), uses, restriction),
+        combiner_(build, dominators_, function, graph.order(), uses, restriction, log),
         blocks_(function.arena(), function.block_count()) {
     build.dominators = &dominators_;
     for (const Label& label : old.labels)
@@ -317,11 +317,11 @@ class Simplifier : public Rewriter<Simplifier> {
 
 }  // namespace
 
-void simplify(Function& function, const Restriction* restriction) {
+void simplify(Function& function, const Restriction* restriction, RuleLog* log) {
   const FlowGraph graph(function);
   const IncomingEdges incoming(function, graph);
   IdVec<Value, u32> uses = count_live_uses(function, graph, incoming);
-  Simplifier simplifier(function, graph, incoming, uses, restriction);
+  Simplifier simplifier(function, graph, incoming, uses, restriction, log);
   if (simplifier.is_reducible()) bypass_empty_blocks(function, graph, incoming, uses);
   simplifier.run(function);
   erase_unused(function);

@@ -42,7 +42,8 @@ Value BodyBuilder::call_intrinsic() {
     }
     case Form::canonicalize:
       return build.binary(Op::fmul, args[0],
-                          build.cast(Op::sitofp, result, build.constant(result.with_element(types::i32), 1)));
+                          build.cast(Op::sitofp, result, build.constant(result.with_element(types::i32), 1)),
+                          ir::flag::signaling);
     case Form::strict_compare: return strict_compare();
     case Form::reduce: return build.add_list(op, result, args, site_.flags | intrinsic.payload);
     case Form::lanes: return lane_intrinsic();

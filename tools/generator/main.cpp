@@ -2,6 +2,7 @@
 
 #include <cstdio>
 
+#include "rules/combination.h"
 #include "rules/selection.h"
 #include "table.h"
 
@@ -10,12 +11,14 @@ namespace {
 
 constexpr std::string_view usage =
     "usage: lathe_generator table TARGET DIRECTORY FILE.def...\n"
-    "       lathe_generator select FILE.rules OUTPUT";
+    "       lathe_generator select|combine|describe FILE.rules OUTPUT";
 
-void write_selection(const std::string& input, const std::string& output) {
+using RuleCompiler = std::string (*)(std::string_view path, std::string_view text);
+
+void write_rules(RuleCompiler compile, const std::string& input, const std::string& output) {
   const std::string text = read_file(input);
   try {
-    write_file(output, rules::compile_selection(input, text));
+    write_file(output, compile(input, text));
   } catch (const Error& error) {
     if (error.line == 0) throw;
     fail(input, ':', error.line, ": error: ", error.message);
@@ -23,7 +26,11 @@ void write_selection(const std::string& input, const std::string& output) {
 }
 
 void run(const std::vector<std::string>& arguments) {
-  if (arguments.size() == 3 && arguments[0] == "select") return write_selection(arguments[1], arguments[2]);
+  if (arguments.size() == 3) {
+    if (arguments[0] == "select") return write_rules(rules::compile_selection, arguments[1], arguments[2]);
+    if (arguments[0] == "combine") return write_rules(rules::compile_combination, arguments[1], arguments[2]);
+    if (arguments[0] == "describe") return write_rules(rules::describe_combination, arguments[1], arguments[2]);
+  }
   if (arguments.size() < 4) fail(usage);
   const std::vector<std::string> inputs(arguments.begin() + 3, arguments.end());
   if (arguments[0] == "table")

@@ -33,6 +33,7 @@ std::string switched_expression(const Test& test) {
 std::string condition(const Test& test) {
   switch (test.kind) {
     case Test::Kind::foldable: return concat("s.can_fold(", test.subject, ')');
+    case Test::Kind::flag: return concat("s[", test.subject, "].flags() & ", test.accepted[0]);
     case Test::Kind::same: return concat(test.subject, " == ", test.accepted[0]);
     case Test::Kind::constant: return concat("s.is_constant(", test.subject, ", ", test.accepted[0], ')');
     case Test::Kind::extract:
@@ -52,25 +53,22 @@ class Writer {
   std::string write(const Node& tree) {
     line("// Generated from ", path_, ".");
     for (const Node& operation : tree.children) {
-      open(signature(function_for(operation)));
+      open("static " + dialect_.signature(function_for(operation)));
       write_passed(operation);
-      line("return false;");
+      line("return {};");
       close();
     }
-    open(signature(name_));
+    open(dialect_.signature(name_));
     open("switch (s.op(self))");
     for (const Node& operation : tree.children)
       line("case ", operation.test.accepted[0], ": return ", function_for(operation), "(s, self);");
-    line("default: return false;");
+    line("default: return {};");
     close();
     close();
     return std::move(out_);
   }
 
  private:
-  std::string signature(const std::string& name) const {
-    return concat("bool ", name, '(', dialect_.context_type(), "& s, ir::Value self)");
-  }
   std::string function_for(const Node& operation) const {
     const std::string& enumerator = operation.test.accepted[0];
     return concat(name_, '_', enumerator.substr(enumerator.rfind(':') + 1));
@@ -147,7 +145,7 @@ class Writer {
                guard.kind == Term::Kind::list ? call(guard, match) : atom(guard, match));
     if (!guards.empty()) append(text, "if (", guards, ") ");
     attribute_to(match);
-    line(text, "{ ", dialect_.statements(match), " return true; } }");
+    line(text, "{ ", dialect_.statements(match), " } }");
   }
 
   std::string path_;

@@ -10,15 +10,16 @@ class Dialect {
  public:
   virtual ~Dialect() = default;
 
-  virtual std::string_view context_type() const = 0;  // Of `s`.
-  // The statements, on one line, that carry out a matched rule's result.
+  // Of a function that takes the context `s` and the instruction `self`.
+  virtual std::string signature(std::string_view name) const = 0;
+  // The statements, on one line, that carry out a matched rule's result and return.
   virtual std::string statements(const Node& match) const = 0;
 };
 
 // A name, a number or a C++ expression, in a guard or a result.
 std::string atom(const Term& term, const Node& match);
 
-// Defines `bool NAME_rules(Context& s, Value self)`, where NAME is the stem of `path`.
+// Defines `NAME_rules(s, self)`, where NAME is the stem of `path`. What it returns is false if no rule matches.
 std::string write_matcher(const Node& tree, std::string_view path, const Dialect& dialect);
 
 }  // namespace lathe::generator::rules

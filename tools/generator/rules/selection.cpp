@@ -28,7 +28,7 @@ class ResultWriter {
       if (!is_floating(match_.rule->pattern.text))
         last = concat("s.type(self).is_void() ? s.emit(", result.text, rest, ") : ", last);
     }
-    return concat(statements_, last, ';');
+    return concat(statements_, last, "; return true;");
   }
 
  private:
@@ -60,7 +60,9 @@ class ResultWriter {
 
 class Selection final : public Dialect {
  public:
-  std::string_view context_type() const override { return "Selector"; }
+  std::string signature(std::string_view name) const override {
+    return concat("bool ", name, "(Selector& s, ir::Value self)");
+  }
   std::string statements(const Node& match) const override { return ResultWriter(match).write(); }
 };
 

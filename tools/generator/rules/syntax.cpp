@@ -73,6 +73,11 @@ class RuleParser {
     return word;
   }
 
+  Term number(std::string text) {
+    if (touches(".")) append(text, '.', word());
+    return {Term::Kind::number, std::move(text)};
+  }
+
   void read_types(Term& term) {
     if (!touches(":")) return;
     do {
@@ -83,7 +88,10 @@ class RuleParser {
   Term list() {
     Term list{Term::Kind::list, word()};
     list.is_shared = touches("*");
-    if (touches(".")) list.qualifier = word();
+    while (touches(".")) {
+      const std::string suffix = word();
+      (flag_expression(suffix).empty() ? list.qualifier : list.flags.emplace_back()) = suffix;
+    }
     list.is_shared |= touches("*");
     read_types(list);
     while (!accept(")")) {
@@ -105,14 +113,14 @@ class RuleParser {
     if (accept("(")) return list();
     if (accept("`")) return code();
     if (accept("...")) return {Term::Kind::name, "..."};
-    if (accept("-")) return {Term::Kind::number, "-" + word()};
+    if (accept("-")) return number("-" + word());
     if (accept("[")) {
       Term address{.kind = Term::Kind::address, .children = {term()}};
       expect("]");
       return address;
     }
     Term name{Term::Kind::name, word()};
-    if (std::isdigit(static_cast<u8>(name.text[0]))) name.kind = Term::Kind::number;
+    if (std::isdigit(static_cast<u8>(name.text[0]))) name = number(name.text);
     if (touches("@")) {
       Term named = term();
       named.binder = name.text;
@@ -197,6 +205,25 @@ void reject(u32 line, const std::string& message) {
   Error error(message);
   error.line = line;
   throw error;
+}
+
+std::string_view flag_expression(std::string_view name) {
+  constexpr std::string_view flags[][2] = {
+      {"nuw", "ir::flag::no_unsigned_wrap"},
+      {"nsw", "ir::flag::no_signed_wrap"},
+      {"exact", "ir::flag::exact"},
+      {"disjoint", "ir::flag::disjoint"},
+      {"nneg", "ir::flag::non_negative"},
+      {"inbounds", "ir::flag::in_bounds"},
+      {"nonzero", "ir::flag::zero_is_poison"},
+      {"nnan", "ir::flag::no_nans"},
+      {"ninf", "ir::flag::no_infinities"},
+      {"nsz", "ir::flag::no_signed_zeros"},
+      {"same", "self.flags()"},
+  };
+  for (const auto& [flag, expression] : flags)
+    if (flag == name) return expression;
+  return {};
 }
 
 std::vector<Rule> parse(std::string_view text) {

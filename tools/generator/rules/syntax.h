@@ -13,7 +13,7 @@ namespace lathe::generator::rules {
 struct Term {
   enum class Kind {
     name,     // x
-    number,   // -1
+    number,   // -1 or 1.0
     code,     // `c * 2`
     feature,  // +avx
     list,     // (head children...)
@@ -25,6 +25,7 @@ struct Term {
   std::string qualifier;  // (icmp.slt ...)
   std::string binder;     // x@(...)
   std::vector<std::string> types;
+  std::vector<std::string> flags;  // (add.nsw ...)
   std::vector<Term> children;
   bool is_shared = false;   // (op* ...)
   bool is_negated = false;  // A guard's ! or a feature's -.
@@ -35,10 +36,14 @@ struct Rule {
   Term pattern;
   Term result;
   std::vector<Term> guards;
+  bool has_constants_right = false;  // Whether the code to be matched has no constant on the left where it can commute.
 };
 
 // Throws an Error that has the line.
 [[noreturn]] void reject(u32 line, const std::string& message);
+
+// The C++ for a flag such as `nsw`, or nothing if there is none of that name.
+std::string_view flag_expression(std::string_view name);
 
 // The rules in the file's order, with `each` fields expanded.
 std::vector<Rule> parse(std::string_view text);

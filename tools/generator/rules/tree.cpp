@@ -3,8 +3,6 @@
 
 #include <algorithm>
 
-#include "ir/op.h"
-
 namespace lathe::generator::rules {
 namespace {
 
@@ -15,11 +13,6 @@ constexpr std::string_view operation_names[] = {
 #include "ir/ops.def"
 #undef OP
 };
-
-const OpInfo* find_operation(std::string_view name) {
-  const auto found = std::ranges::find(operation_names, name);
-  return found == std::end(operation_names) ? nullptr : &ir::info(static_cast<ir::Op>(found - operation_names));
-}
 
 bool is_integer_predicate(std::string_view name) {
   constexpr std::string_view names[] = {"eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle"};
@@ -36,6 +29,8 @@ u32 count_uses(const Term& term, const std::string& name) {
 
 // Whether exchanging the operands could make the rule match where it did not.
 bool order_matters(const Term& list, const Rule& rule) {
+  const Term& right = list.children[1];
+  if (rule.has_constants_right && (right.kind == Term::Kind::number || right.text == "is_number")) return false;
   const bool has_conditions =
       std::ranges::any_of(rule.guards, [](const Term& guard) { return guard.kind != Term::Kind::feature; });
   return has_conditions || std::ranges::any_of(list.children, [&](const Term& child) {
@@ -121,7 +116,10 @@ class Flattener {
       reject(rule_.line, concat('\'', term.text, "' takes ", info.operands, " operands, not ", count));
     tests.push_back({Test::Kind::operation, subject, {"ir::Op::" + term.text}, is_list ? 0U : info.operands});
     match_types(term, subject);
-    if (!term.qualifier.empty()) tests.push_back({Test::Kind::qualifier, subject, {qualifier(term, info)}});
+    if (!term.qualifier.empty())
+      tests.push_back({Test::Kind::qualifier, subject, {qualifier_expression(term, rule_.line)}});
+    for (const std::string& flag : term.flags)
+      tests.push_back({Test::Kind::flag, subject, {std::string(flag_expression(flag))}});
     if (subject == root) {
       match_features();
     } else if (!term.is_shared && !info.has(OpInfo::leaf)) {
@@ -130,16 +128,6 @@ class Flattener {
     if (takes_any_operands(term)) return;
     if (is_list) tests.push_back({Test::Kind::operand_count, subject, {std::to_string(count)}, count});
     for (u32 i = 0; i < count; ++i) match(term.children[i], concat(subject, '_', i));
-  }
-
-  // A comparison of vectors may be of either kind, so there `f_` marks the predicates that both kinds have.
-  std::string qualifier(const Term& term, const OpInfo& info) const {
-    const std::string& name = term.qualifier;
-    if (info.payload == ir::PayloadKind::reduction && find_operation(name)) return concat("u8(ir::Op::", name, ')');
-    if (info.payload != ir::PayloadKind::predicate)
-      reject(rule_.line, concat('\'', term.text, "' has no '.", name, '\''));
-    const bool is_float = !name.starts_with("f_") && (term.text == "fcmp" || !is_integer_predicate(name));
-    return concat("u8(ir::Predicate::", is_float ? "f_" : "", name, ')');
   }
 
   void match_features() {
@@ -165,6 +153,21 @@ Node& child_for(Node& node, const Test& test, u32 line) {
 bool Test::excludes(const Test& other) const {
   return is_switchable() && kind == other.kind && subject == other.subject &&
          std::ranges::find_first_of(accepted, other.accepted) == accepted.end();
+}
+
+const OpInfo* find_operation(std::string_view name) {
+  const auto found = std::ranges::find(operation_names, name);
+  return found == std::end(operation_names) ? nullptr : &ir::info(static_cast<ir::Op>(found - operation_names));
+}
+
+// A comparison of vectors may be of either kind, so there `f_` marks the predicates that both kinds have.
+std::string qualifier_expression(const Term& list, u32 line) {
+  const OpInfo& info = *find_operation(list.text);
+  const std::string& name = list.qualifier;
+  if (info.payload == ir::PayloadKind::reduction && find_operation(name)) return concat("u8(ir::Op::", name, ')');
+  if (info.payload != ir::PayloadKind::predicate) reject(line, concat('\'', list.text, "' has no '.", name, '\''));
+  const bool is_float = !name.starts_with("f_") && (list.text == "fcmp" || !is_integer_predicate(name));
+  return concat("u8(ir::Predicate::", is_float ? "f_" : "", name, ')');
 }
 
 bool is_floating(std::string_view operation) { return find_operation(operation)->has(OpInfo::floating); }

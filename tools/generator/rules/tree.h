@@ -6,6 +6,7 @@
 
 #include <map>
 
+#include "ir/op.h"
 #include "syntax.h"
 
 namespace lathe::generator::rules {
@@ -18,6 +19,7 @@ struct Test {
     qualifier,
     operand_count,
     foldable,
+    flag,      // It has the flag `accepted[0]`.
     same,      // As the value `accepted[0]`.
     constant,  // The integer `accepted[0]`.
     extract,   // The function `accepted[0]` gives something.
@@ -49,6 +51,10 @@ struct Node {
 // The root has no test. Each of its children tests for a different operation.
 Node build_tree(const std::vector<Rule>& rules);
 
+// Null if there is none of that name.
+const ir::OpInfo* find_operation(std::string_view name);
+// The C++ for the predicate or reduction of a list such as `(icmp.slt a b)`.
+std::string qualifier_expression(const Term& list, u32 line);
 // Whether an operation always has a value.
 bool is_floating(std::string_view operation);
 // The C++ for a type such as `v4i32`.
