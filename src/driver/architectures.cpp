@@ -18,6 +18,9 @@ constexpr const machine::Architecture* all[] = {
     &ppc64::little_endian,
     &ppc64::aix,
 #endif
+#ifdef LATHE_TARGET_arm
+    &arm::architecture,
+#endif
 };
 
 // How a later part of a triple starts, and what it then asks for.

@@ -83,7 +83,10 @@ void Compilation::check_target() {
       layout.is_big_endian() != architecture_->machine.is_big_endian)
     fail("the data layout '", layout.description(), "' does not suit ", architecture_->name);
   target_cache_ = architecture_->make_targets();
-  target_cache_->start_module(triple.empty() ? options_.architecture : triple, options_.cpu, options_.features);
+  // `-march` takes the place of the triple's first part, unless that only adds a version.
+  const std::string_view system = triple.substr(std::min(triple.find('-'), triple.size()));
+  const std::string chosen = triple.starts_with(options_.architecture) ? std::string(triple) : concat(options_.architecture, system);
+  target_cache_->start_module(chosen, options_.cpu, options_.features);
 }
 
 void Compilation::choose_targets() {
