@@ -85,7 +85,8 @@ void Compilation::check_target() {
   target_cache_ = architecture_->make_targets();
   // `-march` takes the place of the triple's first part, unless that only adds a version.
   const std::string_view system = triple.substr(std::min(triple.find('-'), triple.size()));
-  const std::string chosen = triple.starts_with(options_.architecture) ? std::string(triple) : concat(options_.architecture, system);
+  const std::string chosen =
+      triple.starts_with(options_.architecture) ? std::string(triple) : concat(options_.architecture, system);
   target_cache_->start_module(chosen, options_.cpu, options_.features);
 }
 
