@@ -42,8 +42,10 @@ class IfConverter {
 
   void run() {
     count_ways_in();
-    for (const BlockId block : function_.order)
+    for (const BlockId block : function_.order) {
+      function_.blocks[block].edges = {};  // Some will lead to blocks that have gone.
       if (!nodes_[block].is_removed) convert(block);
+    }
     const auto removed = std::ranges::remove_if(function_.order, [&](BlockId id) { return nodes_[id].is_removed; });
     function_.order.truncate(function_.order.size() - removed.size());
   }
