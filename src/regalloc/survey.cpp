@@ -101,13 +101,10 @@ void Survey::visit(const Inst& inst, Distance position, BlockFacts& facts) {
 void Survey::note_affinities(const Inst& inst) {
   const Span<const Operand> operands = function_.operands(inst);
   const bool any_use = inst.opcode == machine::generic::copy || function_.info(inst).has(InstInfo::commutative);
-  const Operand* def = operands.data();
-  for (u32 i = 1; i < operands.size(); ++i) {
+  for (u32 i = 1; i < operands.size() && i <= 2; ++i) {
     const Operand& use = operands[i];
-    if (!use.is_vreg() || use.is_def() || !(use.has(Operand::tied) || (any_use && i <= 2))) continue;
-    while (!any_use && !(def->is_def() && def->has(Operand::tied))) ++def;
-    if (ranges_[use.vreg()].next_use == never) note_affinity(use.vreg(), def->vreg(), frequency_);
-    def += !any_use;
+    if (use.is_vreg() && !use.is_def() && (any_use || use.has(Operand::tied)) && ranges_[use.vreg()].next_use == never)
+      note_affinity(use.vreg(), operands[0].vreg(), frequency_);
   }
 }
 
