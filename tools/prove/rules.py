@@ -127,10 +127,11 @@ class TypeClasses:
             written[self.group[term]] = written.get(self.group[term], widths) & widths
         options.update(written)
         groups = sorted(options)
+        fixed = {group for group, widths in written.items() if len(widths) == 1}
         for choice in itertools.product(*(sorted(options[group]) for group in groups)):
             width = dict(zip(groups, choice))
             typing = Typing({term: width[self.group[term]] for term in self.terms},
-                            tuple(width[group] for group in groups if len(options[group]) > 1))
+                            tuple(width[group] for group in groups if group not in fixed))
             if all(is_possible(term, typing.widths) for term in self.terms):
                 yield typing
 

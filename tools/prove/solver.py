@@ -24,6 +24,10 @@ def question(claim: Claim) -> str:
     return declarations + call("assert", claim.formula.close(all_of(claim.applies, call("not", claim.holds))))
 
 
+def describe(values: list[tuple[str, str]]) -> str:
+    return ", ".join(f"{name.partition('.')[0]} = {value}" for name, value in values if value != "false")
+
+
 def random_bits(source: random.Random, width: int, earlier: list[int]) -> int:
     """Mostly values near an edge or near each other, since few others get past a guard or a flag."""
     top = source.choice((0x3c, 0x3f, 0x40, 0x43, 0x7f, 0xbf, 0xc0, 0xff)) << width >> 8
@@ -64,8 +68,7 @@ class Solver:
         example = ""
         if answer == "sat":
             values = self.ask(f"(get-value ({' '.join(name for name, _ in claim.formula.unknowns) or 'true'}))")
-            pairs = re.findall(r"\((\w+)\.\d+ ([^()]+)\)", values)
-            example = ", ".join(f"{name} = {value}" for name, value in pairs if value != "false")
+            example = describe(re.findall(r"\(([\w.]+) ([^()]+)\)", values))
         self.ask("(pop)")
         return {"unsat": "proved", "sat": "wrong"}.get(answer, "unsettled"), example
 
@@ -88,7 +91,7 @@ class Solver:
         if len(outcomes) != TRIALS:
             raise RuntimeError(f"z3 says: {' '.join(outcomes[:50])}")
         if "2" in outcomes:
-            return "wrong", ", ".join(f"{name} = {x}" for (name, _), x in zip(unknowns, trials[outcomes.index("2")]))
+            return "wrong", describe([(name, x) for (name, _), x in zip(unknowns, trials[outcomes.index("2")])])
         return "tested" if "1" in outcomes else "untested", ""
 
 
