@@ -12,6 +12,7 @@
 #include "ir/rewriter.h"
 #include "opt/bypass_blocks.h"
 #include "opt/combiner.h"
+#include "opt/constant_memory.h"
 #include "opt/dead_code.h"
 #include "opt/passes.h"
 
@@ -28,6 +29,7 @@ class Simplifier : public Rewriter<Simplifier> {
         graph_(graph),
         incoming_(incoming),
         uses_(uses),
+        is_legal_(restriction),
         dominators_(function.arena(), function.block_count()),
         combiner_(build, dominators_, function, graph.order(), uses, restriction, log),
         blocks_(function.arena(), function.block_count()) {
@@ -185,7 +187,15 @@ class Simplifier : public Rewriter<Simplifier> {
     const Inst inst = with_new_operands(old[value]);
     if (inst.has(OpInfo::floating) || inst.op() == Op::freeze) return combiner_.add(inst, value);
     if (inst.op() == Op::assume) combiner_.assume(inst[0], true);
+    if (const Value known = inst.op() == Op::load ? read_constant(inst) : Value()) return known;
     return does_nothing(inst) ? Value() : build.add(inst);
+  }
+
+  // Once the function is legal, a constant may be harder to make than to load.
+  Value read_constant(const Inst& load) {
+    const Inst address = fresh[load[0]];
+    if (is_legal_ || address.op() != Op::global_address || !load.access().is_simple()) return {};
+    return load_constant(build, load.type(), address.global(), address.offset());
   }
 
   bool does_nothing(const Inst& inst) const {
@@ -304,6 +314,7 @@ class Simplifier : public Rewriter<Simplifier> {
   const FlowGraph& graph_;
   const IncomingEdges& incoming_;
   const IdVec<Value, u32>& uses_;
+  bool is_legal_;
   GrowingDominators dominators_;
   Combiner combiner_;
   IdVec<BlockId, BlockState> blocks_;
