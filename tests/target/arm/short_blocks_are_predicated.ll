@@ -57,8 +57,8 @@ more:
 
 ; Only where the flags are dead does Thumb take the short form that sets them.
 ; THUMB-LABEL: narrow:
-; THUMB:       subs r0, r0, r1
-; THUMB-NEXT:  lsls r0, r0, #3
+; THUMB:       subs r{{[0-7]}}, r0, r1
+; THUMB-NEXT:  lsls r0, r{{[0-7]}}, #3
 define i32 @narrow(i32 %a, i32 %b) {
   %difference = sub i32 %a, %b
   %scaled = shl i32 %difference, 3

@@ -1,17 +1,19 @@
 #!/usr/bin/env python3
-"""Prints a program whose branches, jump tables and literals lie at distances around each limit of their reach."""
+"""Prints a program whose branches, jump tables and literals lie at distances around each limit of their reach.
+
+It ends with status 0 if it has taken the right paths and loaded the right numbers.
+"""
 
 PRELUDE = """
-@format = private constant [7 x i8] c"%u %a\\0A\\00"
 @total = global i32 1
 @sum = internal global double 1.0
-declare i32 @printf(ptr, ...)
 """
 
 
-def filler(stores: int) -> str:
-    """Code that cannot be removed, of two bytes a store in Thumb."""
-    return "  store volatile i32 %x, ptr %p\n" * stores
+def filler(stores: int, offset: int) -> str:
+    """Code that cannot be removed. In Thumb a store takes two bytes if the offset is small, and otherwise four."""
+    return f"  %at{offset} = getelementptr i32, ptr %p, i32 {offset}\n" + \
+           f"  store volatile i32 %x, ptr %at{offset}\n" * stores
 
 
 def mix(name: str, number: int) -> str:
@@ -36,7 +38,7 @@ head:
   %zero = icmp eq i32 %n, 0
   br i1 %zero, label %tail, label %body, !prof !0
 body:
-{mix("before", 100)}{filler(stores)}{mix("after", 200)}  br label %tail
+{mix("before", 100)}{filler(stores, 1)}{mix("after", 200)}  br label %tail
 tail:
   %next = add i32 %n, 1
   store volatile i32 %next, ptr %p
@@ -49,7 +51,7 @@ exit:
 
 def table(stores: int) -> str:
     """A dense switch, one of whose cases leads back."""
-    cases = "".join(f"c{n}:\n{mix(str(n), n + 50)}{filler(stores)}  br label %exit\n" for n in range(1, 6))
+    cases = "".join(f"c{n}:\n{mix(str(n), n + 50)}{filler(stores, 100 + n)}  br label %exit\n" for n in range(1, 6))
     targets = " ".join(f"i32 {n}, label %c{n}" for n in range(1, 6))
     return f"""entry:
   store volatile i32 %x, ptr %p
@@ -69,21 +71,32 @@ def literals(count: int) -> str:
 
 
 def main() -> None:
-    bodies = [branches(stores) for stores in [*range(0, 16), *range(64, 80), 400, 950, 1100, 2200]]
-    bodies += [table(stores) for stores in (0, 10, 20, 40, 17000)] + [literals(300)]
+    """Each function comes with the numbers that it mixes in, for each argument."""
+    arguments = range(7)
+    loop = [[100, 200] * (2 if x < 2 else 1) for x in arguments]
+    switch = [[53] if x == 0 else [50 + x] if x < 6 else [] for x in arguments]
+    functions = [(branches(stores), loop) for stores in [*range(0, 16), *range(64, 80), 400, 950, 1100, 2200]]
+    functions += [(table(stores), switch) for stores in (0, 10, 20, 40, 8500)] + [(literals(300), [list(range(300))])]
+
     print(PRELUDE)
-    for number, body in enumerate(bodies):
+    for number, (body, _) in enumerate(functions):
         print(f"define void @f{number}(i32 %x, ptr %p) {{\n{body}}}")
-    print("define i32 @main() {\n  %p = alloca i32")
-    for number in range(len(bodies)):
-        for x in range(7):
+    print("define i32 @main() {\n  %p = alloca [1024 x i32]")
+    total, sum_ = 1, 1.0
+    for number, (_, runs) in enumerate(functions):
+        for x, mixed in enumerate(runs):
             print(f"  call void @f{number}(i32 {x}, ptr %p)")
-    print("""  %total = load i32, ptr @total
+            for addend in mixed:
+                total, sum_ = (total * 31 + addend) % 2**32, sum_ * 0.99 + (addend + 0.125)
+    print(f"""  %total = load i32, ptr @total
   %sum = load double, ptr @sum
-  call i32 (ptr, ...) @printf(ptr @format, i32 %total, double %sum)
-  ret i32 0
-}
-!0 = !{!"branch_weights", i32 1, i32 9}""")
+  %wrong.total = icmp ne i32 %total, {total}
+  %wrong.sum = fcmp une double %sum, {sum_!r}
+  %wrong = or i1 %wrong.total, %wrong.sum
+  %status = zext i1 %wrong to i32
+  ret i32 %status
+}}
+!0 = !{{!"branch_weights", i32 1, i32 9}}""")
 
 
 if __name__ == "__main__":

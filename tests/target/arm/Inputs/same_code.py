@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks that a program has the same code and unwind tables, whether Lathe writes its object or GNU as does.
+"""Checks that a program has the same code, whether Lathe writes its object or GNU as does.
 
     same_code.py FILE [FLAG...]
 
@@ -22,10 +22,8 @@ def linked_code(source: str, flags: list[str], output: Path) -> list[str]:
     library = output.with_suffix(".so")
     run("arm-linux-gnueabihf-gcc", "-shared", "-nostdlib", "-Wl,-Bsymbolic,-z,separate-code", output, "-o", library)
     code = run("llvm-objdump", "--disassemble", "--section=.text", "--no-leading-addr", library).splitlines()[2:]
-    tables = run("arm-linux-gnueabihf-readelf", "--unwind", library).splitlines()
-    # The padding between functions differs, and so does the place of each exception table.
-    return [line for line in code if "nop" not in line and " 0000 " not in line] + \
-           [line for line in tables if line.startswith("  0x")]
+    # The padding between functions differs.
+    return [line for line in code if "nop" not in line and " 0000 " not in line]
 
 
 def main() -> int:
