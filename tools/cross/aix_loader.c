@@ -118,7 +118,7 @@ static Bytes read_file(const char* path) {
 // Anywhere, but aligned as it was linked.
 static Segment map_segment(Bytes file, const SectionHeader* section, uint64_t size) {
   const uint64_t alignment = 1 << 20;
-  if (size >> 36 || size < section->size) fail("a section is too large");
+  if (size >> 36) fail("a section is too large");
   char* room = mmap(NULL, size + alignment, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (room == MAP_FAILED) fail("%s", strerror(errno));
   char* memory = room + (section->address - (uint64_t)room) % alignment;
@@ -141,7 +141,9 @@ static void load_sections(Bytes file, const FileHeader* header) {
   }
   if (!code || !variables || !loader_section.start) fail("the text, data or loader section is missing");
   text = map_segment(file, code, code->size);
-  data = map_segment(file, variables, zeros ? zeros->address + zeros->size - variables->address : variables->size);
+  // GNU ld may pad the data beyond the end of the zeros.
+  const uint64_t span = zeros ? zeros->address + zeros->size - variables->address : 0;
+  data = map_segment(file, variables, span > variables->size ? span : variables->size);
   char* first_page = text.memory - (uint64_t)text.memory % getpagesize();
   __builtin___clear_cache(text.memory, text.memory + text.size);
   if (mprotect(first_page, text.memory + text.size - first_page, PROT_READ | PROT_EXEC)) fail("%s", strerror(errno));

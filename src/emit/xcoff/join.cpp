@@ -272,11 +272,19 @@ class Joiner {
     }
   }
 
-  SymbolId cell_of(SymbolId target, bool is_far = false) {
+  SymbolId cell_of(SymbolId target) {
     if (cells_.size() <= target.index) cells_.resize(object_.symbols.size(), {});
     if (cells_[target.index]) return cells_[target.index];
     const SymbolId name = object_.add_symbol({.name = object_[target].name, .is_private = object_[target].is_private});
-    return cells_[target.index] = add_cell(name, {0, type_of_cell(target), numbered(target), 0}, {}, is_far);
+    return cells_[target.index] = add_cell(name, {0, type_of_cell(target), numbered(target), 0});
+  }
+
+  // For a table, which has room for any distance. GNU ld would take a cell that it can merge for the symbol itself.
+  SymbolId far_cell_of(SymbolId target) {
+    SymbolId& known = far_cells_[target.index];
+    const Fixup address{0, field_type(absolute, doubleword), numbered(target), 0};
+    if (!known) known = add_cell(add_private(concat("L..F", target.index)), address, {}, true);
+    return known;
   }
 
   SymbolId module_cell_of(SymbolId variable) {
@@ -374,7 +382,7 @@ class Joiner {
   SymbolId add_exception_tables(const Fragment& fragment) {
     const GlobalId id = fragment.function;
     for (Fixup& fixup : fragment.exception_table.fixups)
-      if (fixup.symbol.kind == SymbolKind::indirect) refer_to_cell(fixup, cell_of(SymbolId(fixup.symbol.index)));
+      if (fixup.symbol.kind == SymbolKind::indirect) refer_to_cell(fixup, far_cell_of(SymbolId(fixup.symbol.index)));
     const SymbolId table = add_label(id, {SymbolKind::exception_table, 0});
     object_.append(add_csect(table, read_only), fragment.exception_table, doubleword, id);
 
@@ -384,7 +392,7 @@ class Joiner {
     words.address({SymbolKind::global, module_[id].personality.index});
     const SymbolId record = add_label(id, {SymbolKind::indirect, 0});
     object_.append(add_csect(record, read_write), words.chunk(), doubleword);
-    return cell_of(record, true);
+    return far_cell_of(record);
   }
 
   void resolve_data(SectionId csect) {
@@ -418,6 +426,7 @@ class Joiner {
   Vec<PlacedFunction> placed_{object_.arena};  // By fragment.
   SymbolId anchor_;
   Vec<SymbolId> cells_{object_.arena};              // By the symbol whose address they hold.
+  std::unordered_map<u32, SymbolId> far_cells_;     // Likewise.
   std::unordered_map<u32, SymbolId> module_cells_;  // By variable.
   std::unordered_map<u64, SymbolId> block_cells_;   // By function and place.
   std::unordered_map<std::string_view, SymbolId> constants_;

@@ -1,8 +1,10 @@
 // RUN: rm -rf %t && mkdir %t && cd %t
-// RUN: clang --target=powerpc64-ibm-aix -ffreestanding -O1 -c %S/Inputs/unwinder.c
 // RUN: clang++ --target=powerpc64-ibm-aix -O2 -c -emit-llvm %s -o frames.bc
 // DEFINE: %{run} = %root/dev run-on aix frames.o unwinder.o %S/Inputs/registers.s | FileCheck %s
-// RUN: llc -filetype=obj frames.bc -o frames.o && %{run}
+// DEFINE: %{unwinder} = clang --target=powerpc64-ibm-aix -ffreestanding -O1 -c %S/Inputs/unwinder.c
+// Where llc's tables name the cell that holds a type's address, GNU ld puts the type itself.
+// RUN: %{unwinder} -DFIND_TYPE=in_toc && llc -filetype=obj frames.bc -o frames.o && %{run}
+// RUN: %{unwinder} -DFIND_TYPE=from_toc
 // RUN: lathe -O0 -verify-machineinstrs -filetype=obj frames.bc -o frames.o && %{run}
 // RUN: lathe -O2 -verify-machineinstrs -filetype=obj frames.bc -o frames.o && %{run}
 // An unwinder that works for llc's code finds the names, handlers and saved registers of Lathe's.

@@ -26,10 +26,12 @@ static const void* thrown_type;
 
 void __xlcxx_personality_v1(void) {}
 
-static const void* from_toc(uint64_t offset) {
-  const char* const* descriptor = (const char* const*)from_toc;
-  return *(const void* const*)(descriptor[1] + offset);
+static const void* in_toc(uint64_t offset) {
+  const char* const* descriptor = (const char* const*)in_toc;
+  return descriptor[1] + offset;
 }
+
+static const void* from_toc(uint64_t offset) { return *(const void* const*)in_toc(offset); }
 
 static uint64_t number(const uint8_t** at, int size) {
   uint64_t value = 0;
@@ -77,7 +79,7 @@ static int choose(const uint8_t* action, const uint8_t* types) {
     const uint8_t* entry = types - 8 * action[0];
     const uint64_t type = action[0] ? number(&entry, 8) : 0;
     if (action[0] == 0) selector = 0;
-    if (action[0] && (!type || from_toc(type) == thrown_type)) return action[0];
+    if (action[0] && (!type || FIND_TYPE(type) == thrown_type)) return action[0];
     if (!action[1]) return selector;
   }
 }
