@@ -100,6 +100,7 @@ class Target:
     array_members: list[Type] = field(default_factory=list)  # Of the arrays that front ends pass for small structs.
     extended_bits: int = 32  # Narrower integers may be signext or zeroext.
     byval_alignments: tuple[int, ...] = (8, 8, 16, 32)
+    byval_padding: tuple[Type, ...] = ()  # Members that make the size one that llc can pass.
 
 
 def host_has(feature: str) -> bool:
@@ -121,12 +122,41 @@ def powerpc(triple: str, feature_sets: list[str]) -> Target:
     )
 
 
+def arm(triple: str, feature_sets: list[str]) -> Target:
+    """Only printf is called in the C library, so the hard-float one serves every variant."""
+    has_vfp = "+soft-float" not in feature_sets
+    return Target(
+        triple=triple,
+        pointer_bits=32,
+        feature_sets=feature_sets,
+        floats=[FLOAT, DOUBLE, FLOAT, DOUBLE, FLOAT, DOUBLE, HALF],
+        vector_lanes=[integer(8), integer(16), integer(32), integer(64), FLOAT, DOUBLE],
+        variadic_types=[integer(32), integer(32), integer(64), DOUBLE],
+        conventions=[
+            Convention("ccc", 6, is_variadic=True, has_musttail=True),
+            Convention("fastcc"),
+            Convention("arm_aapcscc", is_variadic=True),
+            *[Convention("arm_aapcs_vfpcc")] * has_vfp,
+        ],
+        clobbers=["r0", "r4", "r5", "r8", "r10", "r12", "lr", *["d0", "d8", "s19", "d15"] * has_vfp],
+        linker=["arm-linux-gnueabihf-gcc", "-Wl,--no-warn-mismatch"],
+        runner=["qemu-arm", "-L", "/usr/arm-linux-gnueabihf"],
+        array_members=[FLOAT, FLOAT, DOUBLE, integer(32), integer(32), integer(64), Vector(FLOAT, 4), Vector(FLOAT, 2)],
+        byval_alignments=(4, 8),
+        byval_padding=(integer(32),),
+    )
+
+
 TARGETS = {
     # For AIX, llc's va_arg steps over only half of an i32's doubleword, and many a byval aligned to 16 crashes it.
     "aix": replace(powerpc("powerpc64-ibm-aix", ["+vsx"]), byval_alignments=(8,),
                    variadic_types=[integer(64), DOUBLE, Vector(FLOAT, 4)]),
     "ppc64": powerpc("powerpc64-linux-gnu", ["+altivec"]),
     "ppc64le": powerpc("powerpc64le-linux-gnu", ["+power8-vector"]),
+    "arm": arm("armv7a-linux-gnueabihf", ["+neon", "+neon", "+vfp3d16,-neon"]),
+    "thumb": arm("thumbv7a-linux-gnueabihf", ["+neon", "+vfp3d16,-neon", "+neon"]),
+    "arm-softfp": arm("armv7a-none-eabi", ["+neon"]),
+    "thumb-soft": arm("thumbv7a-none-eabi", ["+soft-float"]),
     "x86_64": Target(
         triple="x86_64-unknown-linux-gnu",
         pointer_bits=64,
@@ -250,7 +280,7 @@ class Generator:
             if convention.has_byval and self.chance(0.08):
                 members = tuple(self.type(1) for _ in range(self.random.choice([1, 2, 3, 30])))
                 alignment = self.random.choice(self.target.byval_alignments)
-                return Parameter(Struct(members), in_memory="byval", alignment=alignment)
+                return Parameter(Struct(members + self.target.byval_padding), in_memory="byval", alignment=alignment)
             return self.value_parameter(self.type())
 
         return [draw() for _ in range(self.random.choice([0, 1, 2, 3, 5, 7, 9, 14, 22]))]

@@ -304,7 +304,7 @@ def driver(rng: random.Random, functions: int) -> str:
 @words = internal constant {array("i64", words)}
 @table = dso_local global {array("i64", words)}
 @functions = internal constant {array("ptr", [f"@f{number}" for number in range(functions)])}
-@format = private constant [12 x i8] c"f%ld %16lx\\0A\\00"
+@format = private constant [14 x i8] c"f%lld %16llx\\0A\\00"
 declare i32 @printf(ptr, ...)
 
 define i32 @main() {{

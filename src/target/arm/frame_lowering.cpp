@@ -77,7 +77,7 @@ void FrameBuilder::lower_generic(const Inst& inst) {
 
 void FrameBuilder::move(Reg to, Reg from, u32 width) {
   if (to == from) return;
-  if (width == quad_width) emit(VMOVD, static_cast<Reg>(to + double_width), static_cast<Reg>(from + double_width));
+  if (width == quad_width) return emit(VORRq, to, from, from);
   emit(to < s0 ? MOVr : width == single_width ? VMOVS : VMOVD, to, from);
 }
 

@@ -8,7 +8,7 @@ template <typename T>
 [[gnu::noinline]] void each_operation(T operand) {
   static T cell[3] = {1, 0x5a, 1};
   T* p = &cell[1];
-  auto show = [&](T old) { printf("%lx>%lx ", (long)old, (long)__atomic_load_n(p, order)); };
+  auto show = [&](T old) { printf("%llx>%llx ", (long long)old, (long long)__atomic_load_n(p, order)); };
   show(__atomic_fetch_add(p, operand, order));
   show(__atomic_fetch_sub(p, 3, order));
   show(__atomic_fetch_xor(p, operand, order));
@@ -42,7 +42,7 @@ void* contend(void*) {
 
 int main() {
   each_operation<signed char>(-77), each_operation<unsigned short>(0x9234);
-  each_operation<int>(-0x12345678), each_operation<long>(0x123456789abc);
+  each_operation<int>(-0x12345678), each_operation<long long>(0x123456789abc);
   double start = 1;
   __atomic_store(&real, &start, order);
   pthread_t threads[3];

@@ -9,6 +9,8 @@ static volatile long seed = 3;
 __attribute__((noinline)) static void dive(int depth, int is_builtin) {
 #ifdef __powerpc__
   __asm__ volatile("li 14, -1; li 28, -1; li 29, -1" : : : "r14", "r28", "r29");
+#elif defined __arm__
+  __asm__ volatile("mvn r4, #0; mvn r5, #0; mvn r10, #0" : : : "r4", "r5", "r10");
 #else
   __asm__ volatile("movq $-1, %%rbx; movq $-1, %%r12; movq $-1, %%r15" : : : "rbx", "r12", "r15");
 #endif
