@@ -15,6 +15,12 @@ namespace {
 bool is_call(Op op) { return op == Op::call || op == Op::invoke; }
 bool is_assembly(Op op) { return op == Op::inline_asm || op == Op::asm_br; }
 
+// A callee from LLVM counts on the preferred alignment of the memory in which it returns a result.
+u64 result_alignment(const TypeTable& types, Type type) {
+  while (type.is_aggregate() && types[type].is_array) type = types[type].member(0);
+  return type.is_aggregate() ? types.alignment(type) : types.layout.preferred_alignment(type);
+}
+
 }  // namespace
 
 Splitter::Splitter(const Function& source, const Legality& target, Builder::Mode mode)
@@ -223,7 +229,7 @@ void Splitter::split_call(Value call, BlockId block) {
     const Type type = whole.signature.results[0].type;
     const TypeTable& types = old.module().types;
     const bool forwards = whole.tail == TailCall::required && result_in_memory_;
-    memory = forwards ? result_address_ : build.stack_slot({types.size(type), types.alignment(type)});
+    memory = forwards ? result_address_ : build.stack_slot({types.size(type), result_alignment(types, type)});
     if (!forwards) split.tail = TailCall::no;
     operands.push_back(memory);
   }

@@ -87,6 +87,7 @@ constexpr std::pair<std::string_view, std::string_view> refused_keys[] = {
     {"indirect-tls-seg-refs", "-mno-tls-direct-seg-refs"},
     {"instrument-function-entry-inlined", "-pg or -finstrument-functions-after-inlining"},
     {"instrument-function-exit-inlined", "-finstrument-functions-after-inlining"},
+    {"interrupt", "an interrupt handler"},
     {"no_callee_saved_registers", "a calling convention"},
     {"no_caller_saved_registers", "a calling convention"},
     {"patchable-function", "-fms-hotpatch"},
@@ -181,7 +182,8 @@ void AttributeSet::add(std::string_view key, std::string_view value) {
     function.flags |= no_jump_tables;
   } else if (key == "disable-tail-calls" && value == "true") {
     function.flags |= no_tail_calls;
-  } else {
+  } else if (key != "use-soft-float" || function.features.find("+soft-float") == std::string_view::npos) {
+    // The feature, which sorts before the attribute, lets each target take soft float or refuse it.
     check_not_refused(key, value);
   }
 }

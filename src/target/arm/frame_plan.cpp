@@ -17,6 +17,11 @@ using machine::Slot;
 constexpr u64 max_alignment = 1 << 29;
 constexpr u64 max_frame_size = (u64{1} << 31) - 4096;
 
+// `alignstack` asks for at most 16.
+u32 least_alignment(const Function& function) {
+  return function.source.attributes().has(ir::attribute::realign_stack) ? 2 * stack_alignment : stack_alignment;
+}
+
 void choose_saves(const Function& function, const Subtarget& subtarget, FrameLayout& layout) {
   const machine::Frame& frame = function.frame;
   RegSet saved = frame.written & (callee_saved_registers | RegSet{lr});
@@ -63,7 +68,7 @@ void reserve_frame_registers(Function& function, const Subtarget& subtarget) {
   if (subtarget.has(Feature::reserve_r9)) frame.reserved.add(r9);
   if (function.source.attributes().has(ir::attribute::naked)) return;
 
-  u64 alignment = 1;
+  u64 alignment = least_alignment(function);
   for (const Slot& slot : function.slots)
     if (slot.kind == Slot::Kind::local) alignment = std::max(alignment, slot.alignment);
   if (alignment > max_alignment) unsupported("a stack alignment of ", alignment, " bytes");
@@ -87,7 +92,7 @@ FrameLayout lay_out_frame(Function& function, const Subtarget& subtarget) {
   const Reg base = layout.has_base_pointer ? base_pointer : Reg{sp};
   const machine::SlotArea area = lay_out_slots(function, base, machine::Growth::up, layout.outgoing_size);
   if (area.size > max_frame_size) unsupported("a stack frame of more than 2 GiB");
-  layout.alignment = std::max<u32>(layout.alignment, area.alignment);
+  layout.alignment = std::max<u32>(least_alignment(function), area.alignment);
   const bool needs_alignment = frame.has_calls || frame.has_dynamic_allocas || area.alignment > word_size;
   if (needs_alignment && area.size == 0 && layout.saves_size() % stack_alignment != 0)
     pad_with_register(function, layout);

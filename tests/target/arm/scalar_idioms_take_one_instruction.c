@@ -1,5 +1,5 @@
 // RUN: clang --target=armv7a-linux-gnueabihf -O2 -c -emit-llvm %s -o %t.bc
-// RUN: lathe -O2 -verify-machineinstrs -relocation-model=static %t.bc -o - | FileCheck %s
+// RUN: lathe -O2 -verify-machineinstrs -relocation-model=static %t.bc -o - | grep -v '^.[.]' | FileCheck %s
 
 typedef unsigned long long u64;
 

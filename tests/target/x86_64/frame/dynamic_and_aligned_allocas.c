@@ -21,7 +21,7 @@ __attribute__((noinline)) void mixed(int size, long b, long c, long d, long e, l
   char* second = __builtin_alloca_with_align(size, 64 * 8);
   memset(first, 1, size), memset(second, 2, size);
   const long sum = nine(size, b, c, d, e, f, on_stack, -1, -1);
-  printf("%d %d %d ", misalignment(fixed, 128), misalignment(first, 16), misalignment(second, 64));
+  printf("%d %d %d ", misalignment(fixed, 128), misalignment(first, sizeof(void*) * 2), misalignment(second, 64));
   printf("%s %d %d %d %ld\n", fixed, first[0], second[0], second[size - 1], sum + on_stack);
 }
 
@@ -30,7 +30,7 @@ __attribute__((noinline)) int repeated(int size) {
   int total = 0;
   for (int i = 0; i < 100000; ++i) {
     char array[size];
-    total += misalignment(array, 16);
+    total += misalignment(array, sizeof(void*) * 2);
   }
   return total;
 }

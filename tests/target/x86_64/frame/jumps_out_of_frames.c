@@ -36,6 +36,9 @@ __attribute__((noinline)) static long builtin(void) {
 }
 
 __attribute__((noinline)) static int sees_own_return_address(void) {
+#ifdef __arm__
+  __asm__ volatile("" : : : "lr");  // Or else llc leaves it out of the frame.
+#endif
   void** frame = __builtin_frame_address(0);
   return frame[1] == __builtin_return_address(0) && frame[0] == __builtin_frame_address(1);
 }
