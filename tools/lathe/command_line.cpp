@@ -123,6 +123,12 @@ constexpr Flag flags[] = {
     {"mcpu", "NAME", "The CPU, for functions that name none", [](const Use& u) { u.options.cpu = u.value; }},
     {"mattr", "+A,-B", "CPU features to add or remove",
      [](const Use& u) { append(u.options.features, u.options.features.empty() ? "" : ",", u.value); }},
+    {"float-abi", "default|soft|hard", "On ARM, where floats are passed; the default is the triple's",
+     [](const Use& u) {
+       // The target hears of it as a feature.
+       append(u.options.features, u.options.features.empty() ? "" : ",",
+              u.choose({"+default-abi", "+soft-abi", "+hard-abi"}));
+     }},
     {"relocation-model", "static|pic|dynamic-no-pic", "Whether code is position-independent; the default is static",
      [](const Use& u) { u.options.relocation_model = u.choose({static_, pic, static_}); }},
     {"code-model", "small|kernel|medium|large", "How far apart code and data may be, in place of the module's choice",

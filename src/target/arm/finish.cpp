@@ -364,6 +364,8 @@ bool falls_through(const Function& function, BlockId block) {
 }
 
 void Finisher::finish(Function& function) const {
+  // A function that is to be small gets only the machine's least alignment, which is Thumb's.
+  if (!is_thumb(function)) function.blocks[function.entry()].align_log2 = 2;
   if (function.options.optimize && function.order.size() > 1) predicate_short_blocks(function);
   if (Expander(function).run()) machine::place_islands(function, footprint_of);
   if (!function.constants.empty()) drop_inlined_constants(function);

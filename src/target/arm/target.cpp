@@ -70,8 +70,10 @@ class TargetCache final : public machine::TargetCache {
  private:
   Subtarget subtarget_for(std::string_view cpu, std::string_view list) const {
     const Features features = Features::parse(triple_, cpu, list);
+    const bool asks_for_hard =
+        machine::list_has(list, "+hard-abi") || (triple_.ends_with("hf") && !machine::list_has(list, "+soft-abi"));
     return {.features = features,
-            .is_hard_float = triple_.ends_with("hf") && features.has(Feature::vfp2),
+            .is_hard_float = asks_for_hard && features.has(Feature::vfp2),
             .is_gnu = triple_.find("-gnu") != triple_.npos || triple_.find("-musl") != triple_.npos};
   }
 
@@ -80,7 +82,7 @@ class TargetCache final : public machine::TargetCache {
   std::forward_list<Parts> made_;
 };
 
-constexpr emit::Mode modes[] = {{"\t.p2align\t2\n\t.arm\n", "$a"}, {"\t.thumb\n\t.thumb_func\n", "$t"}};
+constexpr emit::Mode modes[] = {{"\t.arm\n", "$a"}, {"\t.thumb\n\t.thumb_func\n", "$t"}};
 
 // The numbers are from "ELF for the Arm Architecture" and "DWARF for the Arm Architecture".
 constexpr emit::Machine elf_machine{

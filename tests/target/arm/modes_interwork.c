@@ -1,7 +1,7 @@
 // A32 and Thumb functions reach each other by calls, tail calls, pointers and aliases, whatever their linkage.
 // RUN: %compare %s --target=arm
 // RUN: %compare %s --target=thumb
-// RUN: %compare %s --target=thumb -relocation-model=static
+// RUN: %compare %s --target=thumb -relocation-model=static --clang=-Os
 // RUN: %compare %s --target=arm -relocation-model=static -function-sections
 // RUN: %compare %s --target=thumb --clang=-fno-semantic-interposition
 

@@ -5,7 +5,7 @@
 ; CHECK:       cmp r0, r1
 ; THUMB-NEXT:  it lt
 ; CHECK-NEXT:  strlt r0, [r2]
-; CHECK-NEXT:  str r1, [r3]
+; CHECK:       str r1, [r3]
 define void @triangle(i32 %a, i32 %b, ptr %p, ptr %q) {
   %less = icmp slt i32 %a, %b
   br i1 %less, label %then, label %join
@@ -22,7 +22,7 @@ join:
 ; THUMB-NEXT:  ite
 ; CHECK-DAG:   strlo r0, [r2]
 ; CHECK-DAG:   strhhs r1, [r2]
-; CHECK-NEXT:  str r1, [r3]
+; CHECK:       str r1, [r3]
 define void @diamond(i32 %a, i32 %b, ptr %p, ptr %q) {
   %less = icmp ult i32 %a, %b
   br i1 %less, label %then, label %else

@@ -17,8 +17,8 @@ def run(*command: str | Path) -> str:
 
 
 def linked_code(source: str, flags: list[str], output: Path) -> list[str]:
-    run("lathe", source, "-relocation-model=pic", f"-filetype={'obj' if output.suffix == '.o' else 'asm'}", "-o", output,
-        *flags)
+    kind = "obj" if output.suffix == ".o" else "asm"
+    run("lathe", source, "-relocation-model=pic", f"-filetype={kind}", "-o", output, *flags)
     library = output.with_suffix(".so")
     run("arm-linux-gnueabihf-gcc", "-shared", "-nostdlib", "-Wl,-Bsymbolic,-z,separate-code", output, "-o", library)
     code = run("llvm-objdump", "--disassemble", "--section=.text", "--no-leading-addr", library).splitlines()[2:]
