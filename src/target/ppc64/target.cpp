@@ -41,6 +41,7 @@ struct Parts {
       .largest_index_shift = 0,
       .entry_code = subtarget.abi == Abi::elf_v2 ? &global_entry : nullptr,
       .traceback = subtarget.abi == Abi::aix ? &traceback : nullptr,
+      .traits = {.condition_logic = 2, .counts_loops = true, .steps_pointers = true},
   };
 };
 

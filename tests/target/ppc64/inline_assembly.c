@@ -27,6 +27,15 @@ zero:
   return 1;
 }
 
+static int sign_of(long number) {
+  asm goto("cmpdi %0, 0\n\tblt %l1\n\tbgt %l2" : : "r"(number) : "cr0" : negative, positive);
+  return 0;
+negative:
+  return -1;
+positive:
+  return 1;
+}
+
 int main(int count, char** arguments) {
   const long written = write_directly("direct\n", 7);
   long sum, cell = 40;
@@ -53,5 +62,6 @@ int main(int count, char** arguments) {
 
   printf("%ld %ld %x %d %d %g %d %d %d %d\n", written, cell, swapped, old, counter, root, lanes[0], lanes[3],
          is_zero(count), is_zero(count - 1));
+  printf("%d %d %d\n", sign_of(count - 2), sign_of(count - 1), sign_of(count));
   return 0;
 }
