@@ -36,7 +36,7 @@ class Instance:
         return f"%v{len(self.lines) - 1}"
 
     def leaf(self, term: Any) -> str:
-        lane, width, text = self.lane(term), self.widths[term], term.text
+        lane, width, text = self.lane(term), self.widths[term], str(term.text)
         if term.kind == "name" and not text[0].isupper():
             self.parameters.append(f"{self.shaped(lane)} %p{len(self.parameters)}")
             return self.parameters[-1].split()[-1]
