@@ -231,6 +231,7 @@ void Splitter::split_call(Value call, BlockId block) {
     const bool forwards = whole.tail == TailCall::required && result_in_memory_;
     memory = forwards ? result_address_ : build.stack_slot({types.size(type), result_alignment(types, type)});
     if (!forwards) split.tail = TailCall::no;
+    split.attributes &= ~attribute::writes_no_memory;
     operands.push_back(memory);
   }
   const Values old_operands = old.operands(call);
