@@ -124,8 +124,11 @@ void Splitter::append_pieces(const Param& whole, Span<const Type> types, Vec<Par
     Param piece = whole;
     piece.type = types[i];
     if (whole.original.is_void()) piece.original = whole.type;
-    piece.part = i;
-    piece.part_count = types.size();
+    // A lane that only changes its type keeps its place among the others.
+    if (types.size() > 1) {
+      piece.part = i;
+      piece.part_count = types.size();
+    }
     piece.attributes &= ~Param::returned;
     piece.ends_aggregate = whole.ends_aggregate && i + 1 == types.size();
     out.push_back(piece);

@@ -116,7 +116,8 @@ class ArgumentPlacer {
   void place_in_vfp(Span<const Param> block, u32 width) {
     const std::optional<u32> first = take_run(taken_singles_, argument_single_count, words_of(block), width);
     if (!first) taken_singles_ = ~0U;
-    deal(block, single_register(first.value_or(0)), first ? words_of(block) : 0);
+    const u64 alignment = words_of(block) == 1 && block[0].align_log2 <= 2 ? word_size : alignment_of(block[0]);
+    deal(block, single_register(first.value_or(0)), first ? words_of(block) : 0, alignment);
   }
 
   // C.3 to C.6: a block is split between registers and the stack only while the stack is empty.
@@ -125,12 +126,12 @@ class ArgumentPlacer {
     u32 first = std::min<u64>(align_to(area_.gprs, alignment_of(block[0]) / word_size), argument_gpr_count);
     if (first + words > argument_gpr_count && area_.size != 0) first = argument_gpr_count;
     area_.gprs = std::min<u64>(first + words, argument_gpr_count);
-    deal(block, r0 + first, area_.gprs - first);
+    deal(block, r0 + first, area_.gprs - first, alignment_of(block[0]));
   }
 
   // Gives the block's first words the registers from `reg` on, and the others the stack: C.7 and C.8.
-  void deal(Span<const Param> block, Reg reg, u32 register_words) {
-    if (register_words < words_of(block) || block[0].has(Param::by_value)) grow_to(area_.size, alignment_of(block[0]));
+  void deal(Span<const Param> block, Reg reg, u32 register_words, u64 alignment) {
+    if (register_words < words_of(block) || block[0].has(Param::by_value)) grow_to(area_.size, alignment);
     for (const Param& param : block) {
       const u64 words = words_of(param);
       const u8 taken = std::min<u64>(words, register_words);

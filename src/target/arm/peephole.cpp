@@ -44,7 +44,9 @@ class Merger {
       const bool is_merged = inst.opcode == ADDri || inst.opcode == SUBri
                                  ? try_write_back(code.first(kept), inst, code.subspan(at + 1))
                                  : kept > 0 && try_pair(code[kept - 1], inst);
-      if (!is_merged) code[kept++] = inst;
+      if (is_merged) continue;
+      code[kept++] = inst;
+      if (is_thumb_ && kept > 1 && can_precede(inst, code[kept - 2])) std::swap(code[kept - 1], code[kept - 2]);
     }
     function_.blocks[block].insts.count = kept;
   }
@@ -95,6 +97,12 @@ class Merger {
     if (function_.info(inst).has(opaque) || inst.opcode == LDM || inst.opcode == STM) return true;
     return std::ranges::any_of(function_.operands(inst),
                                [&](const Operand& operand) { return operand.is_register() && operand.reg == reg; });
+  }
+
+  // Thumb's short `movs` would overwrite a comparison's flags, so it is better just before it.
+  bool can_precede(const Inst& inst, const Inst& previous) const {
+    return inst.opcode == MOVi && (previous.opcode == CMPri || previous.opcode == CMPrr || previous.opcode == TSTri) &&
+           !may_touch(previous, function_.operands(inst)[0].reg);
   }
 
   bool try_write_back(Span<Inst> earlier, const Inst& sum, Span<Inst> later) {

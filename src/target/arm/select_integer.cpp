@@ -1,4 +1,5 @@
 // The extractors, guards and functions that select_integer.rules calls.
+#include "machine/adjacent_bytes.h"
 #include "target/arm/select_scalar.h"
 
 namespace lathe::arm {
@@ -81,13 +82,23 @@ void funnel(Selector& s, Opcode shift, Value shifted_out, Opcode opposite, Value
   s.produce(ORRrsr, kept, shifted_in, opposite == LSLrr ? Shift::lsl : Shift::lsr, rest);
 }
 
+bool try_load_bytes(Selector& s, Value value) {
+  const auto bytes = s.has(Feature::strict_align) ? std::nullopt : adjacent_bytes(s, value);
+  if (!bytes) return false;
+  const Opcode load = bytes->count == 2 ? LDRHi : LDRi;
+  const VReg loaded = s.compute(gpr, load, address(s, load, bytes->first));
+  bytes->is_reversed ? s.produce(bytes->count == 2 ? REV16 : REV, loaded) : same_as(s, loaded);
+  return true;
+}
+
 #include "target/arm/select_integer.rules.inc"
 
 }  // namespace
 
 bool select_integer(Selector& s, Value value) {
-  const bool may_insert = s.op(value) == Op::bit_or && s.type(value) != ir::types::i1;
-  return (may_insert && select_insertion(s)) || select_integer_rules(s, value);
+  const bool is_merge = s.op(value) == Op::bit_or && s.type(value) != ir::types::i1;
+  if ((is_merge || s.op(value) == Op::add) && s.is_optimizing() && try_load_bytes(s, value)) return true;
+  return (is_merge && select_insertion(s)) || select_integer_rules(s, value);
 }
 
 }  // namespace lathe::arm

@@ -1,6 +1,7 @@
 // The extractors, guards and functions that select_integer.rules calls.
 #include <algorithm>
 
+#include "machine/adjacent_bytes.h"
 #include "target/x86_64/select_scalar.h"
 
 namespace lathe::x86_64 {
@@ -113,6 +114,16 @@ void select_mask(Selector& s, Value carry) {
   const bool wide = is_wide(s);
   if (condition == Condition::b) return s.produce(wide ? SETB_C64r : SETB_C32r);
   s.produce(wide ? NEG64r : NEG32r, as_number(s, condition));
+}
+
+void load_bytes(Selector& s, const machine::Bytes& bytes) {
+  const ir::Type type = ir::Type::integer(8 * bytes.count);
+  const machine::Opcode load = integer_load.for_type(type);
+  const Address from = address(s, bytes.first);
+  if (!bytes.is_reversed) return s.produce(load, from);
+  const VReg loaded = s.compute(type, load, from);
+  if (bytes.count == 2) return s.produce(ROL16ri, loaded, 8);
+  s.produce(bytes.count == 4 ? BSWAP32r : BSWAP64r, loaded);
 }
 
 #include "target/x86_64/select_integer.rules.inc"

@@ -41,17 +41,6 @@ bool is_zero_extended(Selector& s, Value value);
 // Only the low bits of a count matter to an instruction on `bits`-wide values, so casts and masks are skipped.
 Value shift_count(const Selector& s, Value count, u32 bits);
 
-// select_bytes.cpp
-
-// An `or` or `add` that puts together the bytes from `first` on.
-struct Bytes {
-  Value first;
-  u32 count;
-  bool is_reversed;
-};
-std::optional<Bytes> adjacent_bytes(const Selector& s, Value value);
-void load_bytes(Selector& s, const Bytes& bytes);
-
 // select_compare.cpp
 
 // Whether `set_flags` can be expected to leave the condition in the carry flag, or its opposite.

@@ -29,13 +29,18 @@ unsigned extract(unsigned a) { return a >> 5 & 0x7ff; }
 unsigned insert(unsigned a, unsigned b) { return (a & ~0x3ff0) | (b & 0x3ff) << 4; }
 
 // CHECK-LABEL: trailing_zeros:
-// CHECK-NEXT: rbit r0, r0
-// CHECK-NEXT: clz r0, r0
+// CHECK-NEXT: rbit [[REVERSED:r[0-9]]], r0
+// CHECK-NEXT: clz r0, [[REVERSED]]
 int trailing_zeros(unsigned a) { return __builtin_ctz(a); }
 
 // CHECK-LABEL: swapped:
 // CHECK-NEXT: rev r0, r0
 unsigned swapped(unsigned a) { return __builtin_bswap32(a); }
+
+// CHECK-LABEL: big_endian:
+// CHECK-NEXT: ldr [[WORD:r[0-9]]], [r0]
+// CHECK-NEXT: rev r0, [[WORD]]
+unsigned big_endian(unsigned char *p) { return (unsigned)p[0] << 24 | p[1] << 16 | p[2] << 8 | p[3]; }
 
 // CHECK-LABEL: extend_and_add:
 // CHECK-NEXT: sxtah r0, r0, r1

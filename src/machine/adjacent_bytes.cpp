@@ -1,9 +1,8 @@
-// Portable code reads an integer a byte at a time, as in `p[0] << 8 | p[1]`. This makes it one load.
+#include "machine/adjacent_bytes.h"
+
 #include <algorithm>
 
-#include "target/x86_64/select_scalar.h"
-
-namespace lathe::x86_64 {
+namespace lathe::machine {
 namespace {
 
 using ir::Op;
@@ -70,14 +69,4 @@ std::optional<Bytes> adjacent_bytes(const Selector& s, Value value) {
   return collector.collect(value, 0, 64, 0) ? collector.whole() : std::nullopt;
 }
 
-void load_bytes(Selector& s, const Bytes& bytes) {
-  const ir::Type type = ir::Type::integer(8 * bytes.count);
-  const machine::Opcode load = integer_load.for_type(type);
-  const Address from = address(s, bytes.first);
-  if (!bytes.is_reversed) return s.produce(load, from);
-  const VReg loaded = s.compute(type, load, from);
-  if (bytes.count == 2) return s.produce(ROL16ri, loaded, 8);
-  s.produce(bytes.count == 4 ? BSWAP32r : BSWAP64r, loaded);
-}
-
-}  // namespace lathe::x86_64
+}  // namespace lathe::machine
