@@ -14,12 +14,13 @@ constexpr const machine::Architecture* all[] = {
     &x86_64::architecture,
 #endif
 #ifdef LATHE_TARGET_ppc64
-    &ppc64::big_endian,
-    &ppc64::little_endian,
-    &ppc64::aix,
+    &ppc64::big_endian,     &ppc64::little_endian, &ppc64::aix,
 #endif
 #ifdef LATHE_TARGET_arm
     &arm::architecture,
+#endif
+#ifdef LATHE_TARGET_aarch64
+    &aarch64::architecture,
 #endif
 };
 

@@ -77,11 +77,6 @@ PieceBuilder::Attempt PieceBuilder::convert(Op op, const Pieces& vector, Type to
 // `is_mask` promises that each lane is 0 or -1, and so is its own extension.
 Pieces PieceBuilder::extend(Op op, Pieces vector, Type to, bool is_mask) {
   if (vector.type == to) return vector;
-  // Where a register's halves are registers too, each step of doubling can serve two of the next.
-  if (const Type doubled = with_lane_bits(to, vector.type.element_bits() * 2);
-      doubled != to && layout.piece_count(to) > 1 && layout.piece_type(with_lanes(vector.type, 2)).bits() == 64) {
-    if (const Attempt halfway = convert(op, vector, doubled)) return extend(op, *halfway, to, is_mask);
-  }
   if (const Attempt converted = convert(op, vector, to)) return *converted;
   if (const Type halfway = with_lane_bits(to, to.element_bits() / 2);
       halfway.element_bits() > vector.type.element_bits()) {

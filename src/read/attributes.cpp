@@ -81,6 +81,8 @@ constexpr std::pair<std::string_view, std::string_view> refused_keys[] = {
     {"relro-section", "#pragma clang section"},
     {"rodata-section", "#pragma clang section"},
     {"implicit-section-name", "#pragma clang section"},
+    {"branch-target-enforcement", "-mbranch-protection"},
+    {"sign-return-address", "-mbranch-protection"},
     {"fentry-call", "-mfentry"},
     {"function-instrument", "XRay"},
     {"xray-instruction-threshold", "XRay"},
@@ -100,7 +102,7 @@ constexpr std::pair<std::string_view, std::string_view> refused_keys[] = {
 };
 
 void check_not_refused(std::string_view key, std::string_view value) {
-  if (value == "0" || value == "false" || value == "skip" || value == "xray-never") return;
+  if (value == "0" || value == "false" || value == "none" || value == "skip" || value == "xray-never") return;
   for (const auto& [refused, origin] : refused_keys)
     if (key == refused) unsupported("the attribute \"", key, "\" (", origin, ')');
 }

@@ -101,6 +101,8 @@ class Target:
     extended_bits: int = 32  # Narrower integers may be signext or zeroext.
     byval_alignments: tuple[int, ...] = (8, 8, 16, 32)
     byval_padding: tuple[Type, ...] = ()  # Members that make the size one that llc can pass.
+    # For a system where front ends expand va_arg, and llc cannot: a function that gives the next argument's address.
+    next_argument: str = ""
 
 
 def host_has(feature: str) -> bool:
@@ -147,7 +149,50 @@ def arm(triple: str, feature_sets: list[str]) -> Target:
     )
 
 
+# AAPCS64, "The va_arg() macro".
+AAPCS64_NEXT_ARGUMENT = """
+define ptr @next_argument(ptr %list, i1 %is_vector, i64 %size) {
+  %top_field = select i1 %is_vector, i32 16, i32 8
+  %offset_field = select i1 %is_vector, i32 28, i32 24
+  %step = select i1 %is_vector, i32 16, i32 8
+  %offset_address = getelementptr i8, ptr %list, i32 %offset_field
+  %offset = load i32, ptr %offset_address
+  %is_saved = icmp slt i32 %offset, 0
+  br i1 %is_saved, label %saved, label %stack
+saved:
+  %next_offset = add i32 %offset, %step
+  store i32 %next_offset, ptr %offset_address
+  %top_address = getelementptr i8, ptr %list, i32 %top_field
+  %top = load ptr, ptr %top_address
+  %in_area = getelementptr i8, ptr %top, i32 %offset
+  ret ptr %in_area
+stack:
+  %unaligned = load i64, ptr %list
+  %spare = sub i64 %size, 1
+  %mask = sub i64 0, %size
+  %past = add i64 %unaligned, %spare
+  %aligned = and i64 %past, %mask
+  %next = add i64 %aligned, %size
+  store i64 %next, ptr %list
+  %on_stack = inttoptr i64 %aligned to ptr
+  ret ptr %on_stack
+}
+"""
+
 TARGETS = {
+    "aarch64": Target(
+        triple="aarch64-linux-gnu",
+        pointer_bits=64,
+        feature_sets=["+neon"],
+        floats=[FLOAT, DOUBLE, FLOAT, DOUBLE, HALF, FP128],
+        vector_lanes=[integer(8), integer(16), integer(32), integer(64), FLOAT, DOUBLE],
+        variadic_types=[integer(32), integer(64), DOUBLE, FP128, Vector(FLOAT, 4)],
+        conventions=[Convention("ccc", 6, is_variadic=True, has_musttail=True), Convention("fastcc", has_musttail=True),
+                     Convention("preserve_mostcc")],
+        clobbers=["x0", "x9", "x15", "x20", "x28", "lr", "v0", "v8", "v15", "v31"],
+        array_members=[HALF, FLOAT, FLOAT, DOUBLE, FP128, integer(64), Vector(FLOAT, 2), Vector(integer(32), 4)],
+        next_argument=AAPCS64_NEXT_ARGUMENT,
+    ),
     # For AIX, llc's va_arg steps over only half of an i32's doubleword, and many a byval aligned to 16 crashes it.
     "aix": replace(powerpc("powerpc64-ibm-aix", ["+vsx"]), byval_alignments=(8,),
                    variadic_types=[integer(64), DOUBLE, Vector(FLOAT, 4)]),
@@ -370,6 +415,14 @@ class Body:
         self.do(instruction)
         return ""
 
+    def next_argument(self, arguments: str, of: Type) -> str:
+        if not self.generator.target.next_argument:
+            return self.let(f"va_arg ptr {arguments}, {of}")
+        is_vector = not (isinstance(of, Scalar) and of.is_integer)
+        size = 8 if isinstance(of, Scalar) and of.bits <= 64 else 16
+        address = self.let(f"call ptr @next_argument(ptr {arguments}, i1 {int(is_vector)}, i64 {size})")
+        return self.let(f"load {of}, ptr {address}, align 8")
+
     def leave(self, signature: Signature, value: str) -> None:
         self.do(f"ret {signature.result.type} {value}" if signature.result else "ret void")
 
@@ -395,7 +448,7 @@ def write_callee(body: Body, name: str, signature: Signature) -> None:
         arguments = body.let("alloca [4 x i64]")
         body.do(f"call void @llvm.va_start(ptr {arguments})")
         for each in signature.variadic:
-            body.record(each, body.let(f"va_arg ptr {arguments}, {each}"))
+            body.record(each, body.next_argument(arguments, each))
     body.leave(signature, body.value(signature.result.type) if signature.result else "")
     body.finish(signature.declaration(name))
 
@@ -464,7 +517,7 @@ def generate(target: Target, seed: int) -> tuple[str, str]:
     """Returns the callers' module and the callees'. The program runs case N when given N arguments."""
     generator = Generator(target, seed)
     callers = [f'target triple = "{target.triple}"', "declare void @record(i64)"]
-    callees = [*callers, "declare void @llvm.va_start(ptr)"]
+    callees = [*callers, "declare void @llvm.va_start(ptr)", target.next_argument]
     for number in range(FUNCTIONS_PER_SEED):
         signature = generator.signature()
         callee = f"callee{number}"

@@ -36,6 +36,8 @@ class Target:
 
 TARGETS = {
     "x86_64": Target("x86_64-unknown-linux-gnu", "gcc", ["+sse2", "+ssse3", "+sse4.2", "+avx", "+avx2,+fma"]),
+    "aarch64": Target("aarch64-unknown-linux-gnu", "aarch64-linux-gnu-gcc", ["+neon"],
+                      ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"]),
     "ppc64le": Target("powerpc64le-unknown-linux-gnu", "powerpc64le-linux-gnu-gcc", ["+power8-vector"],
                       ["qemu-ppc64le", "-L", "/usr/powerpc64le-linux-gnu"], RARE_INTEGERS, ("i128",), 0xC00000),
     "ppc64": Target("powerpc64-unknown-linux-gnu", "powerpc64-linux-gnu-gcc", ["+altivec", "-altivec"],
