@@ -433,15 +433,22 @@ def host_has(features: str) -> bool:
 
 
 def run(target: Target, cases: list[str], features: str, lathe: str, folder: Path) -> bool:
-    def compile_with(command: list[str], name: str, other: str) -> None:
+    def compile_with(command: list[str], name: str, other: str) -> subprocess.CompletedProcess[str]:
         (folder / f"{name}.ll").write_text(module(target, cases, name, other))
         flags = [f"-mattr={features}", "-filetype=obj", "-relocation-model=pic", f"{name}.ll", "-o", f"{name}.o"]
-        subprocess.run(command + flags, cwd=folder, check=True, timeout=TIME_LIMIT)
+        return subprocess.run(command + flags, cwd=folder, stderr=subprocess.PIPE, text=True, timeout=TIME_LIMIT)
 
-    compile_with(["llc-22", "-O1"], "reference", "tested")
+    while (reference := compile_with(["llc-22", "-O1"], "reference", "tested")).returncode != 0:
+        crashed = re.search(r"on function '@reference_case(\d+)'", reference.stderr)
+        if not crashed:
+            sys.exit(reference.stderr)
+        print(f"llc crashes on case {crashed[1]}, which is left out")
+        cases[int(crashed[1])] = f"define void @SELF_case{crashed[1]}() {{\n  ret void\n}}\n"
     has_passed = True
     for level in ("-O0", "-O2"):
-        compile_with([lathe, level, "-verify-machineinstrs"], "tested", "reference")
+        tested = compile_with([lathe, level, "-verify-machineinstrs"], "tested", "reference")
+        if tested.returncode != 0:
+            sys.exit(f"{level} -mattr={features}: status {tested.returncode}\n{tested.stderr}")
         subprocess.run([target.linker, "driver.o", "tested.o", "reference.o", "-lm", "-o", "run"], cwd=folder,
                        check=True)
         result = subprocess.run([*target.emulator, folder / "run"], capture_output=True, text=True)
