@@ -64,7 +64,8 @@ class Shuffle {
   VReg try_reversal();
   VReg replace_lane(VReg whole, u32 index);
   VReg blend();
-  VReg look_up(u32 which);
+  std::optional<Operand> table_indices(u32 which, u32 first_operand, u32 operand_count);
+  VReg look_up();
 
   Selector& s;
   const ir::Type type_;
@@ -122,17 +123,37 @@ VReg Shuffle::blend() {
   return emit(VBSLd, {choices, vector(s, operands_[0]), vector(s, operands_[1])});
 }
 
-// Makes one D register of the result.
-VReg Shuffle::look_up(u32 which) {
+// For a half of the result, which bytes to take from the table that these operands make. vtbx keeps the others.
+std::optional<Operand> Shuffle::table_indices(u32 which, u32 first_operand, u32 operand_count) {
+  constexpr u8 outside = 0xff;
   std::array<u8, 8> bytes;
   const u32 size = mask_.lane_bytes();
-  for (u32 at = 0; at < 8; ++at) bytes[at] = std::max(mask_[(which * 8 + at) / size], 0) * size + at % size;
-  const Operand indices = Operand::use(vector_constant(s, bytes));
-  if (!mask_.reads(1)) return neon(s, is_quad(type_) ? VTBL2 : VTBL1, {vector(s, operands_[0]), indices});
-  if (is_quad(type_))
-    return neon(s, VTBL4, {s.use(operands_[0], quad_register(14)), indices, s.use(operands_[1], quad_register(15))});
-  const Operand low = vector(s, operands_[0]);
-  return neon(s, VTBL2, {Operand::use(join_halves(s, low, vector(s, operands_[1]))), indices});
+  for (u32 at = 0; at < 8; ++at) {
+    const u32 index = mask_[(which * 8 + at) / size] - first_operand * mask_.size();
+    bytes[at] = index < operand_count * mask_.size() ? index * size + at % size : outside;
+  }
+  if (std::count(bytes.begin(), bytes.end(), outside) == 8) return std::nullopt;
+  return Operand::use(vector_constant(s, bytes));
+}
+
+VReg Shuffle::look_up() {
+  if (!is_quad(type_)) {
+    Operand table = vector(s, operands_[0]);
+    if (mask_.reads(1)) table = Operand::use(join_halves(s, table, vector(s, operands_[1])));
+    return neon(s, mask_.reads(1) ? VTBL2 : VTBL1, {table, *table_indices(0, 0, 2)});
+  }
+  VReg whole = s.recipe(qpr, machine::generic::undef);
+  for (const u32 which : {0, 1}) {
+    bool is_started = false;
+    for (const u32 operand : {0, 1}) {
+      const std::optional<Operand> indices = table_indices(which, operand, 1);
+      if (!indices) continue;
+      whole = update_part(s, is_started ? VTBX2 : VTBL2_into, Operand::use(whole).at_part(which * double_width),
+                          is_started ? 0 : 2, {vector(s, operands_[operand]), *indices});
+      is_started = true;
+    }
+  }
+  return whole;
 }
 
 VReg Shuffle::select_any() {
@@ -145,9 +166,7 @@ VReg Shuffle::select_any() {
       if (mask_[index] >= 0 && !stays(index)) whole = replace_lane(whole, index);
     return whole;
   }
-  if (mask_.with_operands_alike().is_identity()) return blend();
-  const VReg low = look_up(0);
-  return is_quad(type_) ? join_halves(s, Operand::use(low), Operand::use(look_up(1))) : low;
+  return mask_.with_operands_alike().is_identity() ? blend() : look_up();
 }
 
 VReg select_alone(Selector& s, const ir::Inst& inst) {
