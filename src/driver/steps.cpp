@@ -40,7 +40,7 @@ void legalize_and_simplify(Unit& unit) {
   const ir::Inst* const before = unit.ir.insts.data();
   legalize::legalize(unit.ir, unit.target->legality, unit.mode());
   const OnlyLegal restriction(unit.target->legality);
-  if (unit.level > 2 && unit.ir.insts.data() != before) opt::simplify(unit.ir, &restriction, unit.rule_log);
+  if (unit.level > 0 && unit.ir.insts.data() != before) opt::simplify(unit.ir, &restriction, unit.rule_log);
 }
 
 }  // namespace lathe::driver
