@@ -45,7 +45,11 @@ class Simplifier : public Rewriter<Simplifier> {
     for (const BlockId block : graph_.order())
       if (enter(block)) copy_block(block);
     finish_jump();
+    // The blocks stay in the order of the walk, since other passes add theirs at the end.
+    Vec<BlockId> order(old.arena());
+    order.append(fresh.order);
     finish(function);
+    function.order = std::move(order);
   }
 
  private:
@@ -113,7 +117,7 @@ class Simplifier : public Rewriter<Simplifier> {
   void start(BlockId block, BlockId dominator) {
     finish_jump();
     dominators_.add(block, dominator);
-    built_for[block] = {fresh.order.size(), 1};
+
     build.start_block(block);
   }
 

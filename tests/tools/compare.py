@@ -4,8 +4,9 @@
     compare.py FILE [FLAG...]
 
 FILE is LLVM IR, C or C++, and defines `main`. Lathe compiles it at -O0 and -O2, to an object and to assembly, with
-its verifiers on. C and C++ go through clang at the same level first. Each FLAG goes to both Lathe and llc, except
-that --clang=FLAG goes to clang and --link=FLAG to the linker. Code is position-independent by default.
+its verifiers on, and at -O3 to an object. C and C++ go through clang at the same level first, but for -O3 clang does
+not optimise them. Each FLAG goes to both Lathe and llc, except that --clang=FLAG goes to clang and --link=FLAG to the
+linker. Code is position-independent by default.
 With --target=NAME, the program is compiled for that row of tools/cross/targets.py, and runs under qemu.
 """
 
@@ -74,7 +75,8 @@ def to_ir(source: Path, level: str, flags: Flags, folder: Path) -> Path:
     if source.suffix not in CLANG_FOR_SUFFIX:
         return source
     module = folder / f"input{level}.bc"
-    check(*CLANG_FOR_SUFFIX[source.suffix], level, "-w", *flags.clang, "-c", "-emit-llvm", source, "-o", module)
+    passes = ["-O2", "-Xclang", "-disable-llvm-passes"] if level == "-O3" else [level]
+    check(*CLANG_FOR_SUFFIX[source.suffix], *passes, "-w", *flags.clang, "-c", "-emit-llvm", source, "-o", module)
     return module
 
 
@@ -96,18 +98,21 @@ def describe_difference(expected: Outcome, actual: Outcome) -> str:
     return f"{len(actual.output)} bytes of output, but llc's code gives {len(expected.output)}"
 
 
+def run_reference(module: Path, flags: Flags, folder: Path) -> Outcome:
+    reference = folder / "llc.o"
+    check("llc", "-O2", "-filetype=obj", *flags.back_end, module, "-o", reference)
+    outcome = link_and_run(reference, flags)
+    if outcome.status < 0:
+        sys.exit(f"llc's code dies of signal {-outcome.status}, so the test shows nothing")
+    return outcome
+
+
 def compare(source: Path, flags: Flags, folder: Path) -> None:
-    expected_for: dict[Path, Outcome] = {}
-    for level in ("-O0", "-O2"):
-        module = to_ir(source, level, flags, folder)
-        if module not in expected_for:
-            reference = folder / "llc.o"
-            check("llc", "-O2", "-filetype=obj", *flags.back_end, module, "-o", reference)
-            expected_for[module] = link_and_run(reference, flags)
-        expected = expected_for[module]
-        if expected.status < 0:
-            sys.exit(f"llc's code dies of signal {-expected.status}, so the test shows nothing")
-        for file_type, name in (("obj", "lathe.o"), ("asm", "lathe.s")):
+    modules = {level: to_ir(source, level, flags, folder) for level in ("-O0", "-O2", "-O3")}
+    outcomes = {module: run_reference(module, flags, folder) for module in {modules["-O0"], modules["-O2"]}}
+    for level, module in modules.items():
+        expected = outcomes.get(module, outcomes[modules["-O2"]])
+        for file_type, name in (("obj", "lathe.o"), ("asm", "lathe.s"))[:1 if level == "-O3" else 2]:
             options = [level, f"-filetype={file_type}", "-verify-machineinstrs", *flags.back_end]
             check("lathe", *options, module, "-o", folder / name)
             actual = link_and_run(folder / name, flags)
