@@ -9,23 +9,23 @@ from contextlib import contextmanager
 from claim import Claim
 from smt import all_of, call, constant
 
-STEPS = 250_000
-TRIALS = 300
+STEPS = 1_000_000
+# With multiplication, division or floats, what a little effort does not settle seldom yields to more.
+NONLINEAR_STEPS = 200_000
+TRIALS = 100  # That get past a rule's guards and flags.
+MOST_ROUNDS = 20
 END = "end of answer"
+
+Case = list[str]  # A value for each unknown of a claim.
 
 
 def sort(width: int) -> str:
     return f"(_ BitVec {width})" if width else "Bool"
 
 
-def question(claim: Claim) -> str:
-    """Is there a case in which the rule applies and is wrong?"""
-    declarations = "".join(f"(declare-const {name} {sort(width)})" for name, width in claim.formula.unknowns)
-    return declarations + call("assert", claim.formula.close(all_of(claim.applies, call("not", claim.holds))))
-
-
-def describe(values: list[tuple[str, str]]) -> str:
-    return ", ".join(f"{name.partition('.')[0]} = {value}" for name, value in values if value != "false")
+def describe(claim: Claim, case: Case) -> str:
+    values = zip(claim.formula.unknowns, case)
+    return ", ".join(f"{name.partition('.')[0]} = {value}" for (name, _), value in values if value != "false")
 
 
 def random_bits(source: random.Random, width: int, earlier: list[int]) -> int:
@@ -37,11 +37,24 @@ def random_bits(source: random.Random, width: int, earlier: list[int]) -> int:
         source.getrandbits(width) << source.randrange(width),
         source.randrange(width),
         source.randint(-4, 4),
+        width - source.choice(earlier),
         1 << source.randrange(width),
         (1 << source.randrange(width)) - 1,
         top | source.getrandbits(width) >> 8 << source.randrange(width) & (1 << width) - 1 >> 8,
         source.choice(earlier) * source.randint(-1, 3) + source.choice((0, 0, 1, -1)),
     ))
+
+
+def random_case(source: random.Random, claim: Claim, passed: list[Case]) -> Case:
+    """Most keep part of a case that got past the guards before."""
+    numbers, case = [0], []
+    for _, width in claim.formula.unknowns:
+        if width:
+            numbers.append(random_bits(source, width, numbers))
+        case.append(constant(numbers[-1], width) if width else "true" if source.random() < 0.1 else "false")
+    if not passed or source.random() < 0.25:
+        return case
+    return [source.choice(pair) for pair in zip(case, source.choice(passed))]
 
 
 class Solver:
@@ -58,41 +71,51 @@ class Solver:
             answer += line
         return answer.strip()
 
-    def prove(self, claim: Claim) -> tuple[str, str]:
-        """Gives `proved`, `wrong` with a counterexample, or `unsettled`."""
-        text = question(claim)
+    def solve(self, claim: Claim, goal: str) -> tuple[str, Case]:
+        """Gives `sat` with a case in which the goal holds, `unsat` or `unknown`."""
+        unknowns = claim.formula.unknowns
+        text = "".join(f"(declare-const {name} {sort(width)})" for name, width in unknowns)
+        text += call("assert", claim.formula.close(goal))
         tactic = "(then simplify fpa2bv simplify qfbv)" if "fp" in text else "qfbv"
+        steps = NONLINEAR_STEPS if re.search("fp|mul|div|rem", text) else STEPS
         if errors := self.ask(f"(push){text}"):
             raise RuntimeError(f"z3 says: {errors}")
-        answer = self.ask(f"(set-option :rlimit {STEPS})(check-sat-using {tactic})(set-option :rlimit 0)")
-        example = ""
-        if answer == "sat":
-            values = self.ask(f"(get-value ({' '.join(name for name, _ in claim.formula.unknowns) or 'true'}))")
-            example = describe(re.findall(r"\(([\w.]+) ([^()]+)\)", values))
+        answer = self.ask(f"(set-option :rlimit {steps})(check-sat-using {tactic})(set-option :rlimit 0)")
+        case = [self.ask(f"(eval {name} :completion true)") for name, _ in unknowns if answer == "sat"]
         self.ask("(pop)")
-        return {"unsat": "proved", "sat": "wrong"}.get(answer, "unsettled"), example
+        return answer, case
+
+    def prove(self, claim: Claim) -> tuple[str, str]:
+        """Gives `proved`, `wrong` with a counterexample, or `unsettled`."""
+        answer, case = self.solve(claim, all_of(claim.applies, call("not", claim.holds)))
+        return {"unsat": "proved", "sat": "wrong"}.get(answer, "unsettled"), describe(claim, case)
+
+    def outcomes(self, claim: Claim, cases: list[Case]) -> list[str]:
+        """For each case: 0 if the rule says nothing about it, 1 if the rule is right, and 2 if it is wrong."""
+        parameters = " ".join(f"({name} {sort(width)})" for name, width in claim.formula.unknowns)
+        outcome = f"(ite {claim.applies} (ite {claim.holds} (ite {claim.is_poison} 0 1) 2) 0)"
+        self.ask(f"(push)(define-fun trial ({parameters}) Int {claim.formula.close(outcome)})")
+        outcomes = self.ask("".join(call("simplify", call("trial", *case)) for case in cases) + "(pop)").split()
+        if len(outcomes) != len(cases) or not set(outcomes) <= set("012"):
+            raise RuntimeError(f"z3 says: {' '.join(outcomes[:50])}")
+        return outcomes
 
     def test(self, claim: Claim) -> tuple[str, str]:
-        """Gives `tested`, `wrong` with a counterexample, or `untested` if no trial got as far as the claim."""
-        source = random.Random(question(claim))
-        unknowns = claim.formula.unknowns
-        parameters = " ".join(f"({name} {sort(width)})" for name, width in unknowns)
-        outcome = f"(ite {claim.applies} (ite {claim.holds} (ite {claim.is_poison} 0 1) 2) 0)"
-        trials = []
-        for _ in range(TRIALS):
-            numbers, values = [0], []
-            for _, width in unknowns:
-                if width:
-                    numbers.append(random_bits(source, width, numbers))
-                values.append(constant(numbers[-1], width) if width else "true" if source.random() < 0.1 else "false")
-            trials.append(values)
-        self.ask(f"(push)(define-fun trial ({parameters}) Int {claim.formula.close(outcome)})")
-        outcomes = self.ask("".join(call("simplify", call("trial", *values)) for values in trials) + "(pop)").split()
-        if len(outcomes) != TRIALS:
-            raise RuntimeError(f"z3 says: {' '.join(outcomes[:50])}")
-        if "2" in outcomes:
-            return "wrong", describe([(name, x) for (name, _), x in zip(unknowns, trials[outcomes.index("2")])])
-        return "tested" if "1" in outcomes else "untested", ""
+        """Gives `tested`, `wrong` with a counterexample, or `untested` if no trial got past the guards."""
+        source = random.Random(claim.formula.close(claim.holds))
+        passed: list[Case] = []
+        for _ in range(MOST_ROUNDS):
+            cases = [random_case(source, claim, passed) for _ in range(TRIALS)]
+            outcomes = self.outcomes(claim, cases)
+            if "2" in outcomes:
+                return "wrong", describe(claim, cases[outcomes.index("2")])
+            passed += [case for case, outcome in zip(cases, outcomes) if outcome == "1" and case not in passed]
+            if len(passed) >= TRIALS:
+                break
+            if not passed:
+                answer, case = self.solve(claim, all_of(claim.applies, call("not", claim.is_poison)))
+                passed += [case] * (answer == "sat")
+        return "tested" if passed else "untested", ""
 
 
 @contextmanager
