@@ -47,6 +47,14 @@ class Format {
     return top | std::min(infinity(), (static_cast<u64>(exponent + bias() - 1) << fraction_) + significand);
   }
 
+  // The bit for its class in the mask of llvm.is.fpclass. Negative classes mirror the positive ones.
+  u32 class_bit(u64 bits) const {
+    const u64 magnitude = bits & (sign() - 1);
+    if (magnitude > infinity()) return magnitude >= quiet_nan() ? 1 : 0;
+    const u32 rank = magnitude == 0 ? 0 : magnitude >> fraction_ == 0 ? 1 : magnitude < infinity() ? 2 : 3;
+    return bits & sign() ? 5 - rank : 6 + rank;
+  }
+
   u64 quiet_nan() const { return infinity() | u64{1} << (fraction_ - 1); }
 
   static double round_to_even(double value) { return std::copysign(value - std::remainder(value, 1.0), value); }
@@ -135,6 +143,7 @@ std::optional<LaneBits> evaluate_float(const Inst& inst, Type from, const LaneBi
   const double c = format.decode(operands[2]);
   switch (op) {
     case Op::fcmp: return (static_cast<u32>(inst.predicate()) & (a == b ? 1 : a > b ? 2 : a < b ? 4 : 8)) != 0;
+    case Op::is_fpclass: return inst.payload() >> format.class_bit(operands[0]) & 1;
     case Op::fpext:
     case Op::fptrunc: return Format(to).encode(a);
     case Op::fptosi:

@@ -75,7 +75,9 @@ class Rewriting {
   ir::Value make(ir::Inst inst);
   ir::Value constant(ir::Type type, Bits bits) { return build.constant(type, bits.value()); }
   ir::Value constant(ir::Type type, u32 number) { return build.constant(type, number); }
-  ir::Value constant(ir::Type type, int number) { return build.signed_constant(type, number); }
+  ir::Value constant(ir::Type type, int number) {
+    return number == 0 ? build.zero(type) : build.signed_constant(type, number);
+  }
   ir::Value constant(ir::Type type, double number) { return build.constant(type, float_bits(type, number)); }
   // A value that agrees with this one in the bits of `mask`: the same one, unless there is a simpler.
   ir::Value only(ir::Value value, Bits mask);

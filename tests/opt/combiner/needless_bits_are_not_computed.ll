@@ -135,3 +135,11 @@ define i1 @frozen_test(i32 %x) {
   %r = freeze i1 %c
   ret i1 %r
 }
+
+; CHECK-LABEL: define {{.*}}@frozen_undef(
+; CHECK: ret i32 0
+define i32 @frozen_undef() {
+  %pair = freeze {i32, i32} undef
+  %r = extractvalue {i32, i32} %pair, 1
+  ret i32 %r
+}

@@ -49,6 +49,7 @@ def main() -> None:
         cases += [(f"call {t} @llvm.{name}({t} {{a}})", t, t) for name in UNARY]
         cases += [(f"call {t} @llvm.{name}({t} {{a}}, {t} {{b}})", t, t) for name in BINARY]
         cases += [(f"fcmp {name} {t} {{a}}, {{b}}", t, "i1") for name in ("olt", "uge", "oeq")]
+        cases += [(f"call i1 @llvm.is.fpclass({t} {{a}}, i32 {mask})", t, "i1") for mask in (0x155, 0xcc, 0x23c)]
         cases += [(f"{name} i64 {{a}} to {t}", "i64", t) for name in ("sitofp", "uitofp")]
         cases += [(f"call i8 @llvm.{name}.sat({t} {{a}})", t, "i8") for name in ("fptosi", "fptoui")]
         cases += [(f"{'fpext' if size > width else 'fptrunc'} {t} {{a}} to {to}", t, to)
