@@ -1,5 +1,6 @@
 // A call is inlined if its callee costs no more than the call itself plus an allowance. That is large where the callee
-// then dies, larger in a loop than outside, and next to nothing on a path that seldom runs.
+// then dies, and next to nothing on a path that seldom runs. The calls of a popular function share one, and those in
+// loops get the larger parts.
 //
 // A callee has had its own calls inlined by now, so the allowances bound how fast code can multiply. Two more limits
 // keep the work linear: a caller grows only so far, and a small one does not swallow a large one.
@@ -23,6 +24,8 @@ constexpr u32 cold_allowance = 3;
 constexpr u32 size_allowance = 5;
 constexpr u32 usual_allowance = 45;
 constexpr u32 hinted_allowance = 65;
+constexpr u32 shared_allowance = 400;  // Among all the calls of one function.
+constexpr u32 least_share = 15;
 constexpr u32 last_call_allowance = 3000;
 constexpr u32 largest_estimated = 2000;
 constexpr u32 free_growth = 8000;
@@ -164,7 +167,9 @@ class Chooser {
     const u32 attributes = caller_.call(inst).attributes;
     if (attributes & (attribute::cold | attribute::no_return) || places().is_cold(block)) return cold_allowance;
     u32 allowed = attributes & attribute::inline_hint ? hinted_allowance : usual_allowance;
-    if (summary.body->block_count() == 1 || places().loop_depth(block) > 0) allowed += allowed / 2;
+    if (summary.body->block_count() == 1) allowed += allowed / 2;
+    const u32 share = shared_allowance / std::max(program_.facts(summary.body->id()).calls, 1U);
+    allowed = std::min(allowed, std::max(least_share, places().loop_depth(block) > 0 ? 4 * share : share));
     if (caller_.attributes().has(attribute::optimize_size | attribute::cold)) allowed = size_allowance;
     return is_last ? std::min(last_call_allowance, 200 + 10 * own_cost_) : allowed;
   }

@@ -73,14 +73,15 @@ void Program::find_constant_variables() {
 }
 
 void Program::survey_calls() {
-  std::vector<bool> is_called(module_.globals.size());
   for (const GlobalId id : functions_) {
     const Function& caller = *(*this)[id].body;
     for (const Inst& inst : caller.insts) {
       const GlobalId callee = is_call(inst) ? direct_callee(caller, inst) : GlobalId();
-      if (!callee || !(*this)[callee].body || facts(callee).uses & ~(use::named | use::called)) continue;
-      facts_[callee.index].sole_caller = is_called[callee.index] ? GlobalId() : id;
-      is_called[callee.index] = true;
+      if (!callee || !(*this)[callee].body) continue;
+      Facts& known = facts_[callee.index];
+      ++known.calls;
+      if (known.uses & ~(use::named | use::called)) continue;
+      known.sole_caller = known.calls == 1 ? id : GlobalId();
       if (!reachable_.is_exposed(callee)) note_arguments(caller, inst, callee);
     }
   }

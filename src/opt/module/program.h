@@ -28,6 +28,7 @@ class Program {
     // Op::argument.
     Span<ir::Inst> arguments;
     ir::GlobalId sole_caller;  // If one call is its only use in the module.
+    u32 calls = 0;             // Before any inlining.
     u8 uses = 0;               // By function bodies: see pointer_uses.h.
     bool is_recursive = false;
     bool became_constant = false;
