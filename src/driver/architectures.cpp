@@ -69,7 +69,7 @@ const machine::Architecture& find_architecture(std::string_view triple, std::str
 
 void check_runtime(std::string_view triple, const ir::Module& module) {
   const bool emulates_tls = has_part(triple, "android") || has_part(triple, "ohos") || has_part(triple, "openbsd");
-  const bool has_other_guard = !triple.empty() && !has_part(triple, "linux");
+  const bool has_other_guard = !triple.empty() && !has_part(triple, "linux") && !has_part(triple, "none-eabi");
   if (!emulates_tls && !has_other_guard) return;
   for (const ir::Global& global : module.globals) {
     if (emulates_tls && global.tls != ir::TlsModel::none)

@@ -26,6 +26,6 @@ int main(void) {
   length = 40;
   copy();
   if (setjmp(caught)) return 7;
-  length = 56;
+  length = 40 + 2 * sizeof(long);
   return copy();
 }

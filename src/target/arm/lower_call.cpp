@@ -106,12 +106,12 @@ class CallBuilder {
   }
 
   void emit_call() {
-    const bool is_direct = add_callee();
+    state_.operands.push_back(callee());
     pass_arguments({Operand::physical(sp)});
     Arrival arrivals[max_results];
     const u32 count = define_results(arrivals);
     state_.operands.push_back(s.function.make_clobbers(caller_saved_registers));
-    s.emit_list(is_direct ? BL : BLX, state_.operands);
+    s.emit_list(is_direct() ? BL : BLX, state_.operands);
     for (u32 i = 0; i < count; ++i) arrivals[i].finish(s);
 
     machine::Frame& frame = s.function.frame;
@@ -130,19 +130,22 @@ class CallBuilder {
 
   void check_required_tail_call() const {
     if (area_.size > state_.area.size) unsupported("a musttail call with more arguments than its caller on ARM");
-    for (u32 i = 0; i < signature_.params.size(); ++i)
+    for (u32 i = 0; i < signature_.params.size(); ++i) {
       if (signature_.params[i].has(Param::by_value) && !is_handed_on(i))
         unsupported("a musttail call with a new byval argument on ARM");
+      if (signature_.params[i].has(Param::nest) && !is_direct())
+        unsupported("an indirect musttail call with a nest argument on ARM");
+    }
   }
 
   void emit_tail_call() {
     is_tail_ = true;
-    const bool is_direct = add_callee();
+    state_.operands.push_back(callee());
     pass_arguments(area_.size ? incoming_address(s, 0) : Address());
     if (details_.tail == ir::TailCall::required && signature_.is_variadic)
       for (u32 i = area_.gprs; i < argument_gpr_count; ++i)
         if (state_.unnamed[i]) state_.operands.push_back(Operand::use(state_.unnamed[i], r0 + i));
-    s.emit_list(is_direct ? TAIL_B : TAIL_BX, state_.operands);
+    s.emit_list(is_direct() ? TAIL_B : TAIL_BX, state_.operands);
   }
 
  private:
@@ -165,13 +168,11 @@ class CallBuilder {
     return s.op(values_[index]) == Op::argument && s[values_[index]].payload() == index;
   }
 
-  // Returns whether the call is direct.
-  bool add_callee() {
-    const bool is_direct = symbol_ && !s.has(Feature::long_calls);
-    state_.operands.push_back(is_direct ? *symbol_
-                              : symbol_ ? Operand::use(symbol_register(s, *symbol_))
-                                        : s.use(values_.back()));
-    return is_direct;
+  bool is_direct() const { return symbol_ && !s.has(Feature::long_calls); }
+
+  Operand callee() const {
+    if (!symbol_) return s.use(values_.back());
+    return is_direct() ? *symbol_ : Operand::use(symbol_register(s, *symbol_));
   }
 
   void pass_arguments(Address area) {
@@ -236,7 +237,9 @@ class CallBuilder {
 
 VReg passed_register(Selector& s, const Param& param, Value value) {
   if (param.has(Param::sign_extend) && param.type.is_integer()) return sign_extended(s, value);
-  return param.has(Param::zero_extend) && param.type.is_integer() ? zero_extended(s, value) : s.vreg(value);
+  // libgcc takes a half as an `unsigned short`.
+  const bool wants_zeros = param.has(Param::zero_extend) || param.original == ir::types::f16;
+  return wants_zeros && param.type.is_integer() ? zero_extended(s, value) : s.vreg(value);
 }
 
 Span<const VReg> pass_in_registers(Selector& s, Type type, VReg value, Reg reg, u32 count) {

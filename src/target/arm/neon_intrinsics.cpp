@@ -207,6 +207,7 @@ void fail_intrinsic_operands(const Selector& s, Value call) {
 }
 
 void select_intrinsic(Selector& s, Value call) {
+  if (select_core_intrinsic(s, call)) return;
   const std::string_view name = neon_intrinsic_name(s, call);
   const std::string_view whole_name = s.source.module()[s[call].global()].name;
   if (name.empty()) unsupported("the intrinsic '", whole_name, "'");

@@ -96,4 +96,7 @@ Condition set_flags(Selector& s, Value condition);
 // Selects a `select` of any legal type that has a scalar condition.
 void select_choice(Selector& s, Value select);
 
+// core_intrinsics.cpp. False for an intrinsic that it does not know.
+bool select_core_intrinsic(Selector& s, Value call);
+
 }  // namespace lathe::arm

@@ -2,7 +2,8 @@
 // DEFINE: %{run} = %compare %s --target=thumb -relocation-model=static --link=-Wl,--no-warn-mismatch
 // RUN: %{run} --clang=--target=armv7a-none-eabi -mtriple=armv7a-none-eabi --clang=-marm --clang=-mfloat-abi=soft \
 // RUN:   --clang=-mno-unaligned-access
-// RUN: %{run} --clang=--target=thumbv7a-none-eabi -mtriple=thumbv7a-none-eabi --clang=-mfloat-abi=softfp
+// RUN: %{run} --clang=--target=thumbv7a-none-eabi -mtriple=thumbv7a-none-eabi --clang=-mfloat-abi=softfp \
+// RUN:   --clang=-fstack-protector-all
 
 // RUN: clang --target=arm-none-eabi -mcpu=cortex-m3 -O2 -c -emit-llvm %s -o %t.bc
 // RUN: lathe -O2 -verify-machineinstrs -relocation-model=static %t.bc -o - | FileCheck %s --implicit-check-not=vmov
