@@ -2,7 +2,9 @@
 """Measures Lathe against llc on real programs: compile time, compiler memory, run time and code size.
 
 The programs in bench/programs are drivers for libraries that come from Debian's packages. Their IR is made once, by
-clang or rustc at the level being measured, and cached outside the checkout.
+clang or rustc at the level being measured, and cached outside the checkout. -O3 gets IR that nothing has optimised,
+and is measured against `opt -O2` followed by `llc -O2`. Code for another target runs under qemu, so its run time
+says little.
 """
 
 import argparse
@@ -21,7 +23,12 @@ ROOT = Path(__file__).resolve().parent.parent
 PROGRAMS = ROOT / "bench" / "programs"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "lathe" / "bench"
 
+sys.path.append(str(ROOT / "tools/cross"))
+import targets  # noqa: E402
+
 Command = list[str | Path]
+CLANG_FLAGS = {"O0": ["-O0"], "O2": ["-O2"], "O3": ["-O2", "-Xclang", "-disable-llvm-passes"]}
+RUSTC_FLAGS = {"O0": ["-Copt-level=0"], "O2": ["-Copt-level=2"], "O3": ["-Copt-level=2", "-Cno-prepopulate-passes"]}
 
 
 @dataclass(frozen=True)
@@ -48,9 +55,9 @@ def cpu_seconds(command: Command) -> float:
     return float(usage.ru_utime + usage.ru_stime)
 
 
-def race(ours: Command, theirs: Command, pairs: int) -> tuple[float, float]:
+def race(ours: Command, theirs: list[Command], pairs: int) -> tuple[float, float]:
     """Returns their time, and the median of ours over theirs. Alternating runs cancel most of a machine's noise."""
-    laps = [(cpu_seconds(ours), cpu_seconds(theirs)) for _ in range(pairs)]
+    laps = [(cpu_seconds(ours), sum(map(cpu_seconds, theirs))) for _ in range(pairs)]
     return median(lap[1] for lap in laps), median(lap[0] / lap[1] for lap in laps)
 
 
@@ -84,45 +91,52 @@ def directive(program: Path, key: str) -> list[str]:
     return [word.replace("{gcc}", str(gcc_sources())) for line in lines for word in line.split()]
 
 
-def bitcode(program: Path, level: str, debug: bool, scratch: Path) -> Path:
+def bitcode(program: Path, target: targets.Target, level: str, debug: bool, scratch: Path) -> Path:
     digest = sha1(program.read_bytes() + (PROGRAMS / "workload.h").read_bytes()).hexdigest()[:8]
-    cached = CACHE / f"{program.stem}-{level}{'-g' if debug else ''}-{digest}.bc"
+    cached = CACHE / f"{program.stem}-{target.name}-{level}{'-g' if debug else ''}-{digest}.bc"
     if cached.exists():
         return cached
     flags = [*directive(program, "flags"), *(["-g"] if debug else [])]
     module = scratch / "module.bc"
     if program.suffix == ".rs":
         output_of(["rustc", "--edition=2021", "--crate-name=program", "-Clto=fat", "-Ccodegen-units=1", *flags,
-                   f"-Copt-level={level[1]}", "--out-dir", scratch, "--emit=llvm-bc,link", program])
+                   *RUSTC_FLAGS[level], "--out-dir", scratch, "--emit=llvm-bc,link", program])
         output_of(["opt-22", *([] if debug else ["-strip-debug"]), scratch / "program.bc", "-o", module])
     else:
         parts = []
         for index, unit in enumerate([str(program), *directive(program, "sources")]):
             parts.append(scratch / f"{index}.bc")
             # Whether to fuse a multiply and an add is each back end's choice, and the outputs must be equal.
-            output_of(["clang-22", f"-{level}", "-ffp-contract=off", "-w", "-c", "-emit-llvm", *flags, unit,
-                       "-o", parts[-1]])
+            output_of(["clang-22", f"--target={target.triple}", *target.clang_flags, *CLANG_FLAGS[level],
+                       "-ffp-contract=off", "-w", "-c", "-emit-llvm", *flags, unit, "-o", parts[-1]])
         output_of(["llvm-link-22", *parts, "-o", module])
     CACHE.mkdir(parents=True, exist_ok=True)
     return Path(shutil.move(module, cached))
 
 
 def measure(program: Path, level: str, options: argparse.Namespace, scratch: Path) -> Ratios:
-    module = bitcode(program, level, options.debug, scratch)
+    target = targets.find(options.target)
+    module = bitcode(program, target, level, options.debug, scratch)
     objects = [scratch / "lathe.o", scratch / "llc.o"]
-    compilers: list[Command] = [[tool, f"-{level}", "-filetype=obj", "-relocation-model=pic", module, "-o", out]
-                                for tool, out in zip([options.lathe, "llc-22"], objects)]
-    llc_seconds, compile_ratio = race(compilers[0], compilers[1], 3)
+    flags = ["-filetype=obj", "-relocation-model=pic"]
+    ours: Command = [options.lathe, f"-{level}", *flags, module, "-o", objects[0]]
+    theirs: list[Command] = [["llc-22", f"-{level}", *flags, module, "-o", objects[1]]]
+    if level == "O3":
+        optimised = scratch / "optimised.bc"
+        theirs = [["opt-22", "-O2", module, "-o", optimised], ["llc-22", "-O2", *flags, optimised, "-o", objects[1]]]
+    llc_seconds, compile_ratio = race(ours, theirs, 3)
 
     for out in objects:
-        output_of(["g++", out, "-o", out.with_suffix(""), "-latomic"])
-    runs: list[Command] = [[out.with_suffix(""), "1" if level == "O0" else "3"] for out in objects]
+        for command in target.link_commands([out], out.with_suffix("")):
+            output_of(command)
+    is_slow = level == "O0" or target != targets.HOST
+    runs: list[Command] = [[*target.runner(), out.with_suffix(""), "1" if is_slow else "3"] for out in objects]
     if output_of(runs[0]) != output_of(runs[1]):
         sys.exit(f"{program.stem} -{level}: Lathe's code and llc's print different things")
 
     ratios = Ratios(1 / compile_ratio,
-                    peak_kilobytes(compilers[0], scratch) / peak_kilobytes(compilers[1], scratch),
-                    race(runs[0], runs[1], 5 if level == "O0" else 15)[1],
+                    peak_kilobytes(ours, scratch) / max(peak_kilobytes(step, scratch) for step in theirs),
+                    race(runs[0], [runs[1]], 5 if is_slow else 15)[1],
                     code_bytes(objects[0]) / code_bytes(objects[1]))
     print(f"{program.stem:<15} {llc_seconds * 1e3:7.0f} {llc_seconds * compile_ratio * 1e3:9.1f} {ratios}", flush=True)
     return ratios
@@ -132,15 +146,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("names", nargs="*", help="the programs to measure; all by default")
     parser.add_argument("--lathe", default=ROOT / "build" / "lathe", type=Path)
-    parser.add_argument("--level", action="append", choices=["O0", "O2"], help="both by default")
+    parser.add_argument("--level", action="append", choices=list(CLANG_FLAGS), help="all by default")
+    parser.add_argument("--target", default=targets.HOST.name, help="a Linux target; Rust is for x86_64 only")
     parser.add_argument("--debug", action="store_true", help="the front end gets -g")
     options = parser.parse_args()
 
-    programs = {path.stem: path for path in sorted(PROGRAMS.iterdir()) if path.suffix in (".c", ".cpp", ".rs")}
+    targets.prepare(targets.find(options.target))
+    suffixes = [".c", ".cpp", *([".rs"] if options.target == targets.HOST.name else [])]
+    programs = {path.stem: path for path in sorted(PROGRAMS.iterdir()) if path.suffix in suffixes}
     if unknown := set(options.names) - set(programs):
         parser.error(f"no program is called {min(unknown)}; there are {', '.join(programs)}")
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})  # Children inherit the one core.
-    for level in options.level or ["O0", "O2"]:
+    for level in options.level or CLANG_FLAGS:
         print(f"-{level:<14}  llc ms  Lathe ms  speed-up  memory  run time   size")
         with tempfile.TemporaryDirectory() as scratch:
             rows = [measure(programs[name], level, options, Path(scratch)) for name in options.names or programs]
