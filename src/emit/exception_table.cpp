@@ -96,7 +96,8 @@ class ExceptionTable {
     if (actions_.size() == 0) return out.byte(pointer_encoding::omitted);
     const FileFormat& file_format = *out.format.machine.file_format;
     const u32 type_size = file_format.type_size;
-    out.byte(file_format.type_encoding);
+    constexpr u8 plain_pointer = 0;
+    out.byte(out.format.machine.has_unwind_index ? plain_pointer : file_format.type_encoding);
     u64 offset = 1 + uleb_size(sites_.size()) + sites_.size() + actions_.size() + types_.types().size() * type_size;
     const u64 end = align_to(out.size() + uleb_size(offset) + offset, type_size) - offset;
     for (; out.size() + 1 < end; offset >>= 7) out.byte(offset | 0x80);

@@ -99,7 +99,7 @@ void add_processor(Vec<Attribute>& list, const Subtarget& whole) {
                {fp_arch, unit.number},
                {advanced_simd_arch, unit.simd},
                {hard_fp_use, whole.has(vfp2) && !whole.has(fp64)},
-               {fp_half_extension, whole.has(fp16)},
+               {fp_half_extension, whole.has(fp16) && !whole.has(vfp4)},  // That version implies it.
                {mp_extension_use, has_mp_extension(whole)},
                {div_use, has_divide_extension(whole) ? 2U : 0}});
 }
