@@ -137,7 +137,7 @@ class Facts::Range {
 };
 
 void Facts::list(Value subject, Predicate predicate, Value left, Value right) {
-  if (subject.index >= first_.size()) first_.resize(function_.insts.size());
+  if (subject.index >= first_.size()) first_.resize(function_.insts.size() + 64);
   facts_.push_back({predicate, left, right, build_.current_block(), first_[subject]});
   first_[subject] = facts_.size();
 }
@@ -262,6 +262,7 @@ Facts::Range Facts::range(Value value, u32 depth) {
   constexpr u32 most_depth = 2;
   const Inst& inst = function_[value];
   Range range(bits_[value], inst.type().element_bits());
+  if (inst.op() == Op::constant) return range;
   if (depth < most_depth) narrow_by_operands(inst, range, depth);
   if (has_any(value)) narrow_by_facts(value, range);
   return range;
@@ -294,6 +295,8 @@ std::optional<bool> Facts::are_equal(Value left, Value right) {
 }
 
 std::optional<bool> Facts::decide(Predicate predicate, Value left, Value right) {
+  // Most tests are of whether a value from memory equals another.
+  if (is_equality(predicate) && bits_.is_opaque(left) && !has_any(left) && left != right) return std::nullopt;
   if (const std::optional<bool> outcome = decide_by_relation(predicate, left, right)) return outcome;
   const Type type = function_.type(left);
   if (type.element_bits() > 64) return std::nullopt;

@@ -57,10 +57,6 @@ KnownBits aligned(u64 alignment, u64 offset) { return {(alignment - 1) & ~offset
 
 }  // namespace
 
-KnownBits KnownBits::of_constant(u64 bits, u32 width) {
-  return {~bits & low_mask(width), bits, std::max(leading_ones(bits, width), leading_ones(~bits, width))};
-}
-
 KnownBits KnownBits::either(const KnownBits& other) const {
   return {zeros & other.zeros, ones & other.ones, std::min(sign_bits, other.sign_bits)};
 }
@@ -75,23 +71,23 @@ std::optional<u64> uniform_constant(const Function& function, Value value) {
   return function.op(value) == Op::constant ? std::optional(function[value].bits()) : std::nullopt;
 }
 
-KnownBits BitAnalysis::find(Value value, u32 depth) {
+KnownBits BitAnalysis::work_out(Value value, u32 depth) {
   constexpr u32 most_depth = 6;
   const Type type = function_.type(value);
   const u32 width = type.element_bits();
-  if (function_.op(value) == Op::constant) return KnownBits::of_constant(function_[value].bits(), width);
-  if (value.index >= known_.size()) known_.resize(function_.insts.size(), {0, 0, 0});
-  if (known_[value].sign_bits != 0) return known_[value];
   if (depth == most_depth || width > 64 || (type.kind() != TypeKind::integer && type.kind() != TypeKind::pointer))
     return {};
 
-  known_[value] = {};  // For a cycle through a phi.
+  if (value.index >= places_.size()) places_.resize(function_.insts.size() + 64);
+  const u32 place = known_.size();
+  known_.push_back({});  // What a cycle through a phi finds.
+  places_[value] = place + 1;
   KnownBits known = transfer(value, width, depth + 1);
   known.zeros &= low_mask(width);
   known.ones &= low_mask(width);
   const u32 equal = std::max(leading_ones(known.zeros, width), leading_ones(known.ones, width));
   known.sign_bits = std::min(width, std::max(known.sign_bits, equal));
-  return known_[value] = known;
+  return known_[place] = known;
 }
 
 KnownBits BitAnalysis::transfer(Value value, u32 width, u32 depth) {

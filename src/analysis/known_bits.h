@@ -15,7 +15,10 @@ struct KnownBits {
   u64 ones = 0;
   u32 sign_bits = 1;  // How many of the top bits are equal.
 
-  static KnownBits of_constant(u64 bits, u32 width);
+  static KnownBits of_constant(u64 bits, u32 width) {
+    const i64 extended = sign_extend(bits, width);
+    return {~bits & low_mask(width), bits, std::countl_zero(static_cast<u64>(extended ^ extended >> 63)) + width - 64};
+  }
   // What holds of a value that is one of the two.
   KnownBits either(const KnownBits& other) const;
 };
@@ -34,18 +37,29 @@ class BitAnalysis {
     ~PhiSource() = default;
   };
 
-  explicit BitAnalysis(const ir::Function& function, PhiSource* phis = nullptr)
-      : function_(function), phis_(phis), known_(function.arena()) {}
+  explicit BitAnalysis(const ir::Function& function, PhiSource* phis = nullptr) : function_(function), phis_(phis) {}
 
   KnownBits operator[](ir::Value value) { return find(value, 0); }
+  // Whether the value comes from memory, a call or the caller, so that nothing can be known of it.
+  bool is_opaque(ir::Value value) const {
+    const ir::Inst& inst = function_[value];
+    return !inst.has(ir::OpInfo::floating) && inst.op() != ir::Op::phi;
+  }
 
  private:
-  KnownBits find(ir::Value value, u32 depth);
+  KnownBits find(ir::Value value, u32 depth) {
+    const ir::Inst& inst = function_[value];
+    if (inst.op() == ir::Op::constant) return KnownBits::of_constant(inst.bits(), inst.type().element_bits());
+    if (is_opaque(value)) return {};
+    return value.index < places_.size() && places_[value] != 0 ? known_[places_[value] - 1] : work_out(value, depth);
+  }
+  KnownBits work_out(ir::Value value, u32 depth);
   KnownBits transfer(ir::Value value, u32 width, u32 depth);
 
   const ir::Function& function_;
   PhiSource* phis_;
-  IdVec<ir::Value, KnownBits> known_;  // No sign bits where not yet worked out.
+  IdVec<ir::Value, u32> places_{function_.arena()};  // One more than a value's index in `known_`, or 0.
+  Vec<KnownBits> known_{function_.arena()};
 };
 
 // The known bits of a whole function's phis. A counter that steps by a constant keeps its low zeros, and its sign if

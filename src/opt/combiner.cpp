@@ -13,7 +13,7 @@ Combiner::Combiner(Builder& build, const GrowingDominators& dominators, const Fu
       old_phi_(old.arena()),
       bits_(build.function(), this),
       facts_(build, dominators, bits_),
-      rewriting_(build, facts_, restriction, log) {}
+      rewriting_(build, facts_, restriction, log, old.insts.size()) {}
 
 Value Combiner::add(Inst inst, Value) {
   if (!inst.has_list()) {
@@ -38,7 +38,12 @@ analysis::KnownBits Combiner::phi_bits(Value phi) {
   return origin ? old_phis_.phi_bits(origin) : analysis::KnownBits();
 }
 
-void Combiner::assume(Value condition, bool holds) { facts_.assume(condition, holds); }
+void Combiner::assume(Value condition, bool holds) {
+  const Inst test = build_[condition];
+  if (test.op() != Op::icmp || rewriting_.is_shared(condition)) return facts_.assume(condition, holds);
+  // Nothing else asks about the outcome, only about the operands.
+  facts_.assume(holds ? test.predicate() : inverse(test.predicate()), test[0], test[1]);
+}
 
 void Combiner::assume_equal(Value value, Value constant) { facts_.assume(Predicate::eq, value, constant); }
 

@@ -1,6 +1,6 @@
 #include "opt/rewriting.h"
 
-#include <algorithm>
+#include <array>
 #include <utility>
 
 #include "ir/fold.h"
@@ -11,7 +11,7 @@ using namespace ir;
 
 namespace {
 
-bool is_between(Op op, Op first, Op last) { return op >= first && op <= last; }
+constexpr bool is_between(Op op, Op first, Op last) { return op >= first && op <= last; }
 
 bool is_well_typed(Op op, Type type, Type from) {
   const Type lane = type.element();
@@ -31,6 +31,48 @@ bool is_well_typed(Op op, Type type, Type from) {
 }
 
 bool is_conversion(Op op) { return is_between(op, Op::trunc, Op::bitcast); }
+
+Value known_outcome(Rewriting& s, const Inst& self) {
+  const std::optional<bool> outcome = s.facts.decide(self.predicate(), self[0], self[1]);
+  if (!outcome) return {};
+  s.note("a comparison whose outcome is known");
+  return s.build.constant(self.type(), *outcome);
+}
+
+// A pair of doubles does not round as the formats of IEEE 754 do.
+Value ieee_rules(Rewriting& s, const Inst& self) {
+  const bool is_pair = s.rule_type(self) == types::double_double || s.rule_type(self[0]) == types::double_double;
+  return s.source.is_strict || is_pair ? Value() : float_rules(s, self);
+}
+
+using RuleSet = Value (*)(Rewriting& s, const Inst& self);
+
+template <RuleSet rules>
+Value if_early(Rewriting& s, const Inst& self) {
+  return s.has(Feature::early) ? rules(s, self) : Value();
+}
+
+// What to try for an operation, in order.
+constexpr std::array<RuleSet, 4> rule_sets_for(Op op) {
+  if (op == Op::icmp) return {known_outcome, conditions_rules};
+  if (op == Op::select) return {conditions_rules};
+  if (op == Op::ptr_add) return {integer_rules};
+  if (op == Op::bit_or) return {integer_rules, bits_rules, conditions_rules, if_early<combine_bytes>};
+  if (op == Op::bit_xor) return {integer_rules, bits_rules, conditions_rules, ieee_rules};
+  if (is_between(op, Op::add, Op::bitreverse)) return {integer_rules, bits_rules, conditions_rules};
+  if (is_between(op, Op::freeze, Op::sext)) return {bits_rules, conditions_rules};
+  if (op == Op::fcmp || is_between(op, Op::fadd, Op::roundeven) || is_between(op, Op::fptrunc, Op::sitofp))
+    return {ieee_rules};
+  if (op == Op::bitcast || is_between(op, Op::extract_lane, Op::build_vector))
+    return {if_early<vector_rules>, if_early<combine_lanes>};
+  return {};
+}
+
+constexpr auto rule_sets = [] {
+  std::array<std::array<RuleSet, 4>, op_count> table{};
+  for (u32 op = 0; op < op_count; ++op) table[op] = rule_sets_for(static_cast<Op>(op));
+  return table;
+}();
 
 }  // namespace
 
@@ -61,7 +103,7 @@ Value Rewriting::make(Inst inst) {
   if (info(inst.op()).operands == 0 || is_off_limits(inst)) return build.add(inst);
   if (!inst.has_list()) {
     if (is_conversion(inst.op()) && inst.type() == type(inst[0])) return inst[0];
-    if (source[inst[0]].has(OpInfo::leaf) && inst.has(OpInfo::floating))
+    if (is_between(op(inst[0]), Op::constant, Op::vector_constant) && inst.has(OpInfo::floating))
       if (const Value folded = fold(build, inst)) return folded;
   }
   const Value simpler = budget_ != 0 ? apply_rules(inst) : Value();
@@ -76,30 +118,11 @@ bool Rewriting::is_off_limits(const Inst& inst) const {
 }
 
 Value Rewriting::apply_rules(const Inst& inst) {
-  const Op op = inst.op();
-  if (is_between(op, Op::extract_lane, Op::build_vector) || op == Op::bitcast) {
-    if (restriction_) return {};
-    const Value simpler = vector_rules(*this, inst);
-    return simpler ? simpler : combine_lanes(*this, inst);
+  for (const RuleSet rules : rule_sets[static_cast<u8>(inst.op())]) {
+    if (!rules) break;
+    if (const Value simpler = rules(*this, inst)) return simpler;
   }
-  if (inst.has_list()) return {};
-  if (op == Op::fcmp || is_between(op, Op::fadd, Op::roundeven) || is_between(op, Op::fptrunc, Op::sitofp)) {
-    // A pair of doubles does not round as the formats of IEEE 754 do.
-    const bool is_pair = rule_type(inst) == types::double_double || rule_type(inst[0]) == types::double_double;
-    return source.is_strict || is_pair ? Value() : float_rules(*this, inst);
-  }
-  if (op == Op::icmp) {
-    if (const std::optional<bool> outcome = facts.decide(inst.predicate(), inst[0], inst[1])) {
-      note("a comparison whose outcome is known");
-      return build.constant(inst.type(), *outcome);
-    }
-    return conditions_rules(*this, inst);
-  }
-  if (const Value simpler = integer_rules(*this, inst)) return simpler;
-  if (const Value simpler = bits_rules(*this, inst)) return simpler;
-  if (const Value simpler = conditions_rules(*this, inst)) return simpler;
-  if (op == Op::bit_xor) return float_rules(*this, inst);
-  return op == Op::bit_or && !restriction_ ? combine_bytes(*this, inst) : Value();
+  return {};
 }
 
 Value Rewriting::only(Value value, Bits mask) {

@@ -29,12 +29,19 @@ struct Subject {
 
 class Rewriting {
  public:
-  Rewriting(ir::Builder& builder, analysis::Facts& known, const Restriction* restriction, RuleLog* log)
-      : build(builder), source(builder.function()), facts(known), restriction_(restriction), log_(log) {}
+  Rewriting(ir::Builder& builder, analysis::Facts& known, const Restriction* restriction, RuleLog* log,
+            u32 expected_values)
+      : build(builder),
+        source(builder.function()),
+        facts(known),
+        restriction_(restriction),
+        log_(log),
+        uses_(source.arena(), expected_values + 16) {}
 
   // Adds an instruction of the input, whose operands' uses count it already.
   ir::Value combine(ir::Inst inst);
   void add_uses(ir::Value value, u32 count) { uses(value) += count; }
+  bool is_shared(ir::Value value) const { return value.index < uses_.size() && uses_[value] > 1; }
 
   // Patterns. `self` is an instruction that has no value yet.
   const ir::Inst& operator[](ir::Value value) const { return source[value]; }
@@ -44,8 +51,7 @@ class Rewriting {
   ir::Type rule_type(const auto& subject) const { return type(subject).element(); }
   // Whether the instruction dies with its user. One in another block may have been put there to stay out of a loop.
   bool can_fold(ir::Value value) const {
-    return value.index >= source.blocks[build.current_block()].first &&
-           (value.index >= uses_.size() || uses_[value] <= 1);
+    return value.index >= source.blocks[build.current_block()].first && !is_shared(value);
   }
   bool is_constant(ir::Value value, int number) const {
     return may_be_number(value) && has_bits(value, static_cast<u64>(number));
@@ -95,14 +101,16 @@ class Rewriting {
   bool is_off_limits(const ir::Inst& inst) const;
   ir::Value apply_rules(const ir::Inst& inst);
   u32& uses(ir::Value value) {
-    if (value.index >= uses_.size()) uses_.resize(source.insts.size() + 64);
+    if (value.index >= uses_.size()) [[unlikely]] {
+      uses_.resize(source.insts.size() + 64);
+    }
     return uses_[value];
   }
   void count_use(ir::Value value, bool is_gained, u32 depth);
 
   const Restriction* restriction_;
   RuleLog* log_;
-  IdVec<ir::Value, u32> uses_{source.arena()};  // A value that has none does not count as using its operands.
+  IdVec<ir::Value, u32> uses_;  // A value that has none does not count as using its operands.
   u32 budget_ = 0;
   // While demanded.rules run: the value that `self` is, the bits of it that matter, and how deep `only` has gone.
   ir::Value narrowed_;

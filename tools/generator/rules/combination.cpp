@@ -164,7 +164,8 @@ class Lowering {
 class Combination final : public Dialect {
  public:
   std::string signature(std::string_view name) const override {
-    return concat("ir::Value ", name, "(Rewriting& s, const ir::Inst& self)");
+    // Kept apart, the functions for the operations cost the others no saved registers.
+    return concat("__attribute__((noinline)) ir::Value ", name, "(Rewriting& s, const ir::Inst& self)");
   }
   std::string statements(const Node& match) const override { return match.rule->result.text; }
 };
