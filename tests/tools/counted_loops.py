@@ -45,7 +45,7 @@ def main() -> None:
     steps = [(1, -1), (-1, -1), (4, -1), (4, -4), (-4, -4)]
     predicates = ["ne", "slt", "ult", "sgt", "ugt"]
     shapes = itertools.product(["i32", "i64"], steps, predicates, ["%i", "%next"], [False, True])
-    names = []
+    names: list[str] = []
     for kind, (step, mask), predicate, tested, tests_first in shapes:
         names.append(f"loop{len(names)}")
         print(loop(names[-1], kind, step, predicate, tested, tests_first, mask))
