@@ -53,8 +53,8 @@ class Lanes {
       s.note("an insertion into a built vector");
       Value lanes[most_lanes];
       for (u32 i = 0; i < count; ++i) lanes[i] = scalar(sources[i], self.type().element());
-      const Value shuffled = from_extracted(self.type(), {lanes, count});
-      return shuffled ? shuffled : s.build.build_vector(self.type(), {lanes, count});
+      const Value plainer = built(self.type(), {lanes, count});
+      return plainer ? plainer : s.build.build_vector(self.type(), {lanes, count});
     }
     sources[*index] = extracted(self[1]);
     if (is_shuffled)
@@ -66,11 +66,21 @@ class Lanes {
     return s.make({Op::insert_lane, self.type(), rest, self[1], self[2].index});
   }
 
-  Value from_extracted(Type type, Span<const Value> lanes) {
+  // A plainer form for the vector of these scalars, or none.
+  Value built(Type type, Span<const Value> lanes) {
+    auto is_constant = [&](Value lane) {
+      return s.op(lane) == Op::constant || s.op(lane) == Op::wide_constant || s.op(lane) == Op::undef;
+    };
+    if (std::ranges::all_of(lanes, is_constant)) return s.build.build_vector(type, lanes);
     if (lanes.size() > most_lanes) return {};
     Source sources[most_lanes];
     for (u32 i = 0; i < lanes.size(); ++i) sources[i] = extracted(lanes[i]);
-    return as_shuffle(type, {sources, lanes.size()}, "a vector built of lanes is a shuffle");
+    if (const Value shuffled = as_shuffle(type, {sources, lanes.size()}, "a vector built of lanes is a shuffle"))
+      return shuffled;
+    if (lanes.size() == 1 || std::ranges::count(lanes, lanes[0]) != std::ssize(lanes)) return {};
+    const Value first = s.make({Op::insert_lane, type, s.build.undef(type), lanes[0], s.build.zero(types::i32).index});
+    std::ranges::fill(sources, Source{first, 0});
+    return as_shuffle(type, {sources, lanes.size()}, "a vector built of one scalar is a broadcast");
   }
 
   Value shuffle(const Inst& self) {
@@ -237,7 +247,7 @@ Value combine_lanes(Rewriting& s, const Inst& self) {
     case Op::insert_lane: return Lanes(s).insert(self);
     case Op::shuffle: return Lanes(s).shuffle(self);
     case Op::bitcast: return Lanes(s).bitcast(self);
-    default: return Lanes(s).from_extracted(self.type(), s.source.operands(self));
+    default: return Lanes(s).built(self.type(), s.source.operands(self));
   }
 }
 

@@ -68,3 +68,23 @@ define i64 @folded() {
   %r = bitcast <2 x i32> %a to i64
   ret i64 %r
 }
+
+; CHECK-LABEL: define {{.*}}@broadcast(
+; CHECK: shufflevector {{.*}} <i32 0, i32 0>
+define <2 x double> @broadcast(double %x) {
+  %a = insertelement <2 x double> poison, double %x, i32 0
+  %r = insertelement <2 x double> %a, double %x, i32 1
+  ret <2 x double> %r
+}
+
+; CHECK-LABEL: define {{.*}}@constant_once_inlined(
+; CHECK: ret <2 x i32> <i32 7, i32 1>
+define <2 x i32> @constant_once_inlined() {
+  %r = call <2 x i32> @pair(i32 7)
+  ret <2 x i32> %r
+}
+
+define internal <2 x i32> @pair(i32 %x) {
+  %r = insertelement <2 x i32> <i32 0, i32 1>, i32 %x, i32 0
+  ret <2 x i32> %r
+}
