@@ -95,6 +95,7 @@ class Chooser {
         round_(round),
         own_cost_(program[caller.id()].cost),
         growth_left_((free_growth * instruction_cost + 2 * u64{own_cost_}) >> round.number),
+        copying_left_(8 * growth_left_),
         frame_left_(program.facts(caller.id()).is_recursive ? most_recursive_frame_growth : most_frame_growth),
         personality_(caller.global().personality ? caller.global().personality : program.usual_personality()) {}
 
@@ -145,22 +146,19 @@ class Chooser {
     if (round_.only_forced || summary.frame_size > frame_left_ || !is_compatible(summary)) return false;
     const u32 saved = cost_of(caller_, inst);
     if (summary.cost > saved) {
-      const bool is_last = is_last_call(id);
-      if (!is_last && summary.cost > largest_estimated * instruction_cost) return false;
+      const bool is_last = round_.number == 0 && program_.facts(id).sole_caller == caller_.id();
+      if (summary.cost > copying_left_ || (!is_last && summary.cost > largest_estimated * instruction_cost))
+        return false;
       const u32 budget =
           std::min<u64>(allowance(inst, block, summary, is_last) * instruction_cost, growth_left_) + saved;
       if (summary.cost > budget &&
           !estimator().fits(*summary.body, caller_.operands(inst).first(inst.list().count - 1), budget))
         return false;
       growth_left_ -= std::min(summary.cost, budget) - saved;
+      copying_left_ -= summary.cost;
     }
     frame_left_ -= summary.frame_size;
     return true;
-  }
-
-  bool is_last_call(GlobalId id) const {
-    const Global& callee = caller_.module()[id];
-    return round_.number == 0 && program_.facts(id).sole_caller == caller_.id() && callee.is_local();
   }
 
   u32 allowance(const Inst& inst, BlockId block, const Summary& summary, bool is_last) {
@@ -182,6 +180,7 @@ class Chooser {
   InlineRound round_;
   u32 own_cost_;  // Before any inlining.
   u64 growth_left_;
+  u64 copying_left_;  // Counts also what is copied only to fold away.
   u64 frame_left_;
   GlobalId personality_;
   std::optional<Places> places_;

@@ -80,9 +80,9 @@ void Program::survey_calls() {
       if (!callee || !(*this)[callee].body) continue;
       Facts& known = facts_[callee.index];
       ++known.calls;
-      if (known.uses & ~(use::named | use::called)) continue;
+      if (known.uses & ~(use::named | use::called) || reachable_.is_exposed(callee)) continue;
       known.sole_caller = known.calls == 1 ? id : GlobalId();
-      if (!reachable_.is_exposed(callee)) note_arguments(caller, inst, callee);
+      note_arguments(caller, inst, callee);
     }
   }
 }

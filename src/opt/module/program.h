@@ -27,7 +27,7 @@ class Program {
     // Of a function whose callers are all known: the constant that they all pass for each parameter, or else an
     // Op::argument.
     Span<ir::Inst> arguments;
-    ir::GlobalId sole_caller;  // If one call is its only use in the module.
+    ir::GlobalId sole_caller;  // If one call is its only use anywhere.
     u32 calls = 0;             // Before any inlining.
     u8 uses = 0;               // By function bodies: see pointer_uses.h.
     bool is_recursive = false;

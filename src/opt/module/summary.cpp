@@ -37,6 +37,8 @@ class Summarizer {
     Vec<BlockId> order(function_.arena());
     for (const BlockId block : function_.blocks.ids()) order.push_back(block);
     for (const BlockId block : order) visit(block);
+    // What costs nothing to run still takes time to copy.
+    summary_.cost = std::max(summary_.cost, function_.insts.size());
     if (!function_.labels.empty()) summary_.traits |= Summary::is_pinned;
     for (const StackSlot& slot : function_.tables().slots)
       summary_.frame_size = std::min(summary_.frame_size + slot.size, low_mask(48));
