@@ -119,7 +119,9 @@ class IfConverter {
   bool is_worth_it(const Side& side, const Side& other, BlockId from) const {
     const bool is_likely = function_.blocks[side.block].frequency * 4 >= function_.blocks[from].frequency;
     if (side.exit == other.block) return side.size <= (is_likely ? most_instructions : most_before_exit);
-    if (!side.exit) return side.size <= most_before_exit + is_likely;
+    // At the end of a loop, the branch back would have to stay.
+    const bool needs_jump = nodes_[from].next == side.block && nodes_[side.block].next != other.block;
+    if (!side.exit) return !needs_jump && side.size <= most_before_exit + is_likely;
     // Only a jump that is there already can be traded for the condition.
     return is_likely && side.size <= most_before_exit && side.exit != nodes_[side.block].next;
   }

@@ -4,6 +4,7 @@
 // does. Failing that, words are moved one by one, and narrower lanes are looked up with vtbl.
 
 #include <algorithm>
+#include <utility>
 
 #include "machine/lane_mask.h"
 #include "target/arm/vector_select.h"

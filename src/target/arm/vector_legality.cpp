@@ -21,6 +21,8 @@ namespace types = ir::types;
 
 namespace {
 
+Opcode only_if(bool holds, Opcode opcode) { return holds ? opcode : Opcode{nop}; }
+
 Opcode for_any_integers(Op op) {
   switch (op) {
     case Op::add: return VADDd;
@@ -84,20 +86,19 @@ Opcode for_floats(Features features, const ir::Inst& inst) {
     case Op::fsub: return VSUBFd;
     case Op::fmul: return VMULFd;
     case Op::fmuladd: return VMLAFd;
-    case Op::fma: return features.has(Feature::vfp4) ? Opcode{VFMAFd} : nop;
+    case Op::fma: return only_if(features.has(Feature::vfp4), VFMAFd);
     case Op::fneg: return VNEGFd;
     case Op::fabs: return VABSFd;
     case Op::minimum: return VMINFd;
     case Op::maximum: return VMAXFd;
-    case Op::minnum: return inst.flags() & ir::flag::no_nans ? Opcode{VMINFd} : nop;
-    case Op::maxnum: return inst.flags() & ir::flag::no_nans ? Opcode{VMAXFd} : nop;
+    case Op::minnum: return only_if(inst.flags() & ir::flag::no_nans, VMINFd);
+    case Op::maxnum: return only_if(inst.flags() & ir::flag::no_nans, VMAXFd);
     case Op::lane_compare: return comparison(inst.predicate());
     default: return nop;
   }
 }
 
 Opcode conversion(Op op, Type from, Type to) {
-  auto only_if = [](bool holds, Opcode opcode) { return holds ? opcode : Opcode{nop}; };
   switch (op) {
     case Op::zext:
     case Op::sext: return only_if(from.bits() == 64 && to.element_bits() == from.element_bits() * 2, VMOVL);

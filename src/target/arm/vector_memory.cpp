@@ -4,6 +4,7 @@
 // and stores have different ones, and so have two loads in a row.
 
 #include <algorithm>
+#include <utility>
 
 #include "target/arm/vector_select.h"
 
