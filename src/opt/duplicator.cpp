@@ -50,7 +50,9 @@ class Repairer : public SsaRewriter<Repairer> {
     phis.note_read(variable_of_[value], block);
   }
 
-  VariableId written_by(Value value) const { return original_of_[value] ? variable_of_[original_of_[value]] : VariableId(); }
+  VariableId written_by(Value value) const {
+    return original_of_[value] ? variable_of_[original_of_[value]] : VariableId();
+  }
 
   const IdVec<Value, Value>& original_of_;
   IdVec<Value, VariableId> variable_of_;
@@ -70,12 +72,12 @@ u32 cost_to_copy(const Function& function, BlockId block) {
   for (const Value value : function.body(block)) {
     const Inst& inst = function[value];
     const bool returns_twice = inst.op() == Op::call && (function.call(inst).attributes & attribute::returns_twice);
-    const bool is_unique = inst.op() == Op::landing_pad || inst.op() == Op::inline_asm || inst.op() == Op::builtin_setjmp ||
-                           inst.op() == Op::dynamic_alloca;
+    const bool is_unique = inst.op() == Op::landing_pad || inst.op() == Op::inline_asm ||
+                           inst.op() == Op::builtin_setjmp || inst.op() == Op::dynamic_alloca;
     if (returns_twice || is_unique || inst.type() == types::results || cost >= too_much) return too_much;
     cost += cost_of(function, inst);
- }
- return cost / instruction_cost;
+  }
+  return cost / instruction_cost;
 }
 
 BlockId split_edge(Function& function, u32 edge) {
@@ -94,9 +96,7 @@ void keep_only_edge(Function& function, BlockId block, u32 place) {
 }
 
 Duplicator::Duplicator(Function& function)
-    : function_(function),
-      build_(function, Builder::Mode::verbatim),
-      original_of_(function.arena()) {}
+    : function_(function), build_(function, Builder::Mode::verbatim), original_of_(function.arena()) {}
 
 // A copy is laid out as its original is, with the leaves in it blanked, so that one distance maps every value.
 BlockId Duplicator::copy(BlockId block) {
@@ -116,8 +116,11 @@ BlockId Duplicator::copy(BlockId block) {
       build_.undef(types::i8);
       continue;
     }
-    if (inst.has_list()) inst = Inst::with_list(inst.op(), inst.type(), function_.lists.append(function_.operands(inst)), inst.payload());
+    if (inst.has_list())
+      inst = Inst::with_list(inst.op(), inst.type(), function_.lists.append(function_.operands(inst)), inst.payload());
     map(function_.operands(inst));
+    // Each copy of an indirect call may turn out to have its own callee, whose attributes go in the record.
+    if (inst.op() == Op::call) inst.set_payload(function_.tables().calls.append({function_.call(inst)}).start);
     build_.location = function_.locations[value];
     original_of_[value] = original_of_[build_.add(inst)] = value;
   }
