@@ -92,7 +92,9 @@ __attribute__((noreturn, format(printf, 1, 2))) static void fail(const char* for
   _exit(failure_status);
 }
 
-static bool is_inside(uint64_t offset, uint64_t size, uint64_t whole) { return offset <= whole && size <= whole - offset; }
+static bool is_inside(uint64_t offset, uint64_t size, uint64_t whole) {
+  return offset <= whole && size <= whole - offset;
+}
 
 static const void* part(Bytes whole, uint64_t offset, uint64_t size, const char* what) {
   if (!is_inside(offset, size, whole.size)) fail("%s is out of bounds", what);
@@ -232,7 +234,8 @@ static void visit_structors(const char* prefix, void (*visit)(void (*)(void))) {
     const char* name = name_of(symbol);
     if ((symbol->type & exported_symbol) && symbol->storage_class == descriptor_class &&
         strncmp(name, prefix, strlen(prefix)) == 0)
-      found[count++] = (Structor){name, in_segment(data, symbol->value, descriptor_size, "a constructor or destructor")};
+      found[count++] =
+          (Structor){name, in_segment(data, symbol->value, descriptor_size, "a constructor or destructor")};
   }
   qsort(found, count, sizeof *found, compare_names);
   for (size_t i = 0; i < count; ++i) visit(found[i].run);

@@ -36,8 +36,12 @@ std::string_view tag_of(SymbolKind kind) {
 
 void append_global(std::string& out, const Format& format, const ir::Module& module, ir::GlobalId id, bool is_code) {
   const ir::Global& global = module[id];
-  const std::string name = concat(is_code ? "." : "", name_of(module, id));
-  is_private(global) ? append(out, name) : append_spelling(out, name);
+  const std::string_view dot = is_code ? "." : "";
+  if (is_private(global) || global.name.empty()) {
+    append(out, dot, name_of(module, id));
+  } else {
+    append_spelling(out, global.name, dot);
+  }
   const bool is_function = global.kind == GlobalKind::function;
   if (global.kind != GlobalKind::variable && !is_function) return;
   if (is_code) {
@@ -53,7 +57,7 @@ void append_operand(std::string& out, const Format& format, const ir::Function& 
   if (symbol.kind == SymbolKind::global)
     return append_global(out, format, function.module(), ir::GlobalId(symbol.index), is_code);
   if (symbol.kind != SymbolKind::external) return append_local_label(out, function.id(), symbol);
-  append_spelling(out, concat(is_code ? "." : "", function.tables().externals[symbol.index]));
+  append_spelling(out, function.tables().externals[symbol.index], is_code ? "." : "");
   append_class(out, is_code ? program : descriptor);
 }
 
@@ -104,11 +108,15 @@ bool needs_renaming(std::string_view name) {
   return name.empty() || is_digit(name[0]) || !has_only_name_characters(name) || name.find("..") != name.npos;
 }
 
-void append_spelling(std::string& out, std::string_view name) {
-  if (!needs_renaming(name)) return append(out, name);
+void append_spelling(std::string& out, std::string_view name, std::string_view prefix) {
+  const size_t start = out.size();
+  append(out, prefix, name);
+  if (!needs_renaming(std::string_view(out).substr(start))) return;
+  const std::string whole = out.substr(start);
+  out.resize(start);
   constexpr std::string_view digits = "0123456789abcdef";
   out += "_Renamed..";
-  for (const char c : name) is_alphanumeric(c) ? append(out, c) : append(out, '_', digits[u8(c) >> 4], digits[c & 15]);
+  for (const char c : whole) is_alphanumeric(c) ? append(out, c) : append(out, '_', digits[u8(c) >> 4], digits[c & 15]);
 }
 
 void append_class(std::string& out, StorageClass storage_class) {

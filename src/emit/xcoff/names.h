@@ -21,7 +21,7 @@ bool has_own_code_csect(const ir::Global& function, const Format& format);
 std::string name_of(const ir::Module& module, ir::GlobalId id);
 
 bool needs_renaming(std::string_view name);
-void append_spelling(std::string& out, std::string_view name);
+void append_spelling(std::string& out, std::string_view name, std::string_view prefix = {});
 // Such as `[RW]`. It follows the name of a csect or of an undefined symbol.
 void append_class(std::string& out, StorageClass storage_class);
 // A symbol of `function` that is not a global or an external.

@@ -30,7 +30,9 @@ int main(void) {
   variadic(1, (Vector){5}, 2.5, (Vector){0, 8}, (Three){"ef"}, -3, 9.5);
 }
 #else
-void structs(int a, Three b, Aligned c, Odd d, Three e) { printf("%d %s %d %s %s\n", a, b.bytes, c.vector[3], d.bytes, e.bytes); }
+void structs(int a, Three b, Aligned c, Odd d, Three e) {
+  printf("%d %s %d %s %s\n", a, b.bytes, c.vector[3], d.bytes, e.bytes);
+}
 
 void floats(double a, double b, double c, double d, double e, double f, double g, double h, float i, double j, double k,
             double l, double m, float n, int o) {

@@ -75,6 +75,7 @@ int main(int count, char** arguments) {
   printf("%d %d\n", (int)((uintptr_t)aligned[0] % 64), (int)((uintptr_t)aligned[1] % 16));
   printf("%d %d %ld %d %d\n", local_byte, common_bytes[2], local_zeros[4], weak_number, data_too(1));
   printf("%d %d %d %x\n", !&missing_number + !missing_function, first_on_shelf, second_on_shelf, tiny);
-  fprintf(stdout, "%c %d %g %lx\n", packed.tag, (int)(packed.pointer - zeros), packed.number, (long)(packed.wide >> 64));
+  fprintf(stdout, "%c %d %g %lx\n", packed.tag, (int)(packed.pointer - zeros), packed.number,
+          (long)(packed.wide >> 64));
   return 0;
 }
