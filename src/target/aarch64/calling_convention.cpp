@@ -38,7 +38,7 @@ void count_registers(Type type, bool has_floats, bool has_vectors, u32 (&counts)
     counts[1] += std::max<u32>(1, type.lanes() * std::bit_ceil(std::max(lane.bits(), 8U)) / 128);
   } else if (type.is_vector() && has_vectors && is_plain_lane && lane.bits() >= 8 && type.bits() <= 128) {
     counts[1] += 1;
-  } else if (lane.is_float() && has_floats) {
+  } else if (lane.is_float() ? has_floats : type.is_vector() && lane.bits() == 64 && has_vectors) {
     counts[1] += type.lanes();
   } else {
     counts[0] += type.lanes() * ((lane.bits() + 63) / 64);
@@ -50,7 +50,8 @@ void count_registers(Type type, bool has_floats, bool has_vectors, u32 (&counts)
 bool uses_vector_register(const Param& param) {
   if (param.type.is_float() || param.type.is_vector()) return true;
   const Type whole = param.original;
-  return whole.is_vector() && whole.lanes() == 1 && whole.bits() >= 8 && whole.bits() == param.type.bits();
+  if (!whole.is_vector() || whole.element_bits() != param.type.bits()) return false;
+  return param.type.bits() == 64 || (whole.lanes() == 1 && param.type.bits() >= 8);
 }
 
 // How many parameters from this one make up an array whose members are alike. Zero for anything else.

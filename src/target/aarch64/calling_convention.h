@@ -21,7 +21,8 @@ struct Place {
   u32 offset = 0;
 };
 
-// Whether a parameter or result travels in a vector register. The only integers that do are vectors of one lane.
+// Whether a parameter or result travels in a vector register. The only integers that do are a vector's one lane, or
+// its lanes of 64 bits.
 bool uses_vector_register(const ir::Param& param);
 
 // Hands out the places of parameters or of results, one at a time and in order.

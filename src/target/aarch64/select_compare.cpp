@@ -88,6 +88,14 @@ bool try_altered(Selector& s, Value a, Value b) {
   return altered.has_value();
 }
 
+// A program that compares two numbers often wants their difference too.
+bool try_subtraction(Selector& s, Value a, Value b) {
+  const Value difference = s.is_optimizing() ? s.find_before(s.current(), Op::sub, a, b) : Value();
+  if (!difference || !s.try_claim(difference)) return false;
+  s.emit(sized(SUBSWrr, s.type(a)), s.define(difference), a, b);
+  return true;
+}
+
 void compare_narrow(Selector& s, Value a, Value b, bool is_signed) {
   const u32 bits = s.type(a).bits();
   const VReg left = widened(s, a, is_signed);
@@ -105,7 +113,7 @@ Condition test_overflow(Selector& s, Value test) {
   const Operand right = has_immediate ? Operand::immediate(static_cast<i32>(s[inst[1]].bits())) : s.use(inst[1]);
   const u32 form = has_immediate ? ADDWri - ADDWrr : 0;
   const Value twin = s.find_twin(test, is_sum ? Op::add : Op::sub);
-  if (twin && s.is_demanded(twin) && s.try_claim(twin)) {
+  if (twin && s.try_claim(twin)) {
     s.emit(sized(is_sum ? ADDSWrr : SUBSWrr, type) + form, s.define(twin), inst[0], right);
   } else {
     s.emit(sized(is_sum ? CMNWrr : CMPWrr, type) + form, inst[0], right);
@@ -195,9 +203,14 @@ Condition compare_in_chain(Selector& s, const Chain& chain, u32 depth) {
   return second;
 }
 
-// A comparison from another block has been put there for a reason, and one with an effect must run just once.
+// A comparison from another block would keep two values alive for one, unless the second is a small constant. One with
+// an effect must run just once.
 bool can_repeat(const Selector& s, Value condition) {
-  return condition == s.current() || (s.is_in_block(condition) && !s.source.has_effect(s[condition]));
+  const ir::Inst& inst = s[condition];
+  if (condition == s.current() || (s.is_in_block(condition) && !s.source.has_effect(inst))) return true;
+  if (inst.op() != Op::icmp || !s.is_optimizing() || s.type(inst[0]).bits() < 32) return false;
+  const std::optional<i64> against = number(s, inst[1]);
+  return against && is_comparable(*against) && s.op(inst[0]) != Op::bit_and;
 }
 
 Condition set_flags(Selector& s, Value condition, u32 depth) {
@@ -310,8 +323,8 @@ Condition compare_integers(Selector& s, Predicate predicate, Value a, Value b) {
     if (const std::optional<Condition> holds = compare_with_constant(s, predicate, a, s[b])) return *holds;
   if (s.type(a).bits() < 32) {
     compare_narrow(s, a, b, is_signed(predicate));
-  } else if (!try_altered(s, a, b)) {
-    if (try_altered(s, b, a)) return condition_for(swapped(predicate));
+  } else if (!try_subtraction(s, a, b) && !try_altered(s, a, b)) {
+    if (try_subtraction(s, b, a) || try_altered(s, b, a)) return condition_for(swapped(predicate));
     s.emit(sized(CMPWrr, s.type(a)), a, b);
   }
   return condition_for(predicate);

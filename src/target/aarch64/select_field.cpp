@@ -110,6 +110,17 @@ void emit_field(Selector& s, const BitField& field, u32 width) {
   s.produce(form(is_signed ? SBFXW : UBFXW), source, lowest, count);
 }
 
+// Whole bytes of a value that nothing else wants can be loaded by themselves.
+bool try_narrow_load(Selector& s, const BitField& field, ir::Type result) {
+  const bool is_bytes = field.lowest % field.count == 0 && (field.count == 8 || field.count == 16 || field.count == 32);
+  if (!is_bytes || field.position > 0 || field.count == s.type(field.source).bits() || !s.can_sink(field.source))
+    return false;
+  const ir::Type part = ir::Type::integer(field.count);
+  s.produce(field.is_signed ? signed_load_opcode(part, result) : load_opcode(part),
+            address(s, s[field.source][0], field.count / 8, static_cast<i32>(field.lowest / 8)));
+  return true;
+}
+
 // A value with some bits cleared, which an insertion may overwrite instead.
 struct Hole {
   Value around;
@@ -149,7 +160,7 @@ bool select_field(Selector& s) {
   const bool stays = field->lowest == 0 && field->position == 0;
   if (stays && significant_bits(s, field->source) + field->is_signed <= field->count) {
     s.alias(value, field->source);
-  } else {
+  } else if (!try_narrow_load(s, *field, s.type(value))) {
     emit_field(s, *field, needs_wide_form(*field, s.type(value).bits()) ? 64 : 32);
   }
   return true;

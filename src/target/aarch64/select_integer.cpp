@@ -95,6 +95,13 @@ bool needs_multiplier(const Selector& s, Value product) {
   return !std::has_single_bit(s[factor].bits()) && !std::has_single_bit(s[factor].bits() - 1);
 }
 
+// The shift that multiplies by a constant's negation.
+std::optional<i32> negated_power(const Selector& s, Value value) {
+  const u64 negated = -s[value].bits() & low_mask(s.type(value).bits());
+  if (s.op(value) != Op::constant || !std::has_single_bit(negated)) return {};
+  return shifted_by(Shift::lsl, floor_log2(negated));
+}
+
 void shift_and_add(Selector& s, Value product) {
   const Value x = s[product][0];
   const u64 bits = s[s[product][1]].bits();

@@ -33,6 +33,7 @@ struct Parts {
       .loop_align_log2 = 0,
       .largest_index_shift = 3,
       .finisher = &merger,
+      .traits = {.condition_logic = 2},
   };
 };
 
