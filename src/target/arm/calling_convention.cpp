@@ -175,7 +175,7 @@ Convention::Convention(const Subtarget& subtarget, const ir::Signature& signatur
 
 bool Convention::is_half_of_double(const Param& param) const {
   if (param.type != ir::types::i32) return false;
-  return (has_neon_ && param.original == Type::vector(ir::types::i64, 1)) ||
+  return (has_neon_ && param.original.is_vector() && param.original.element() == ir::types::i64) ||
          (uses_vfp_ && param.original.element() == ir::types::f64);
 }
 

@@ -41,7 +41,7 @@ class Convention {
   // How many units make up the kind of VFP register in which it travels, or 0 if it goes in core registers.
   u32 vfp_width(const ir::Param& param) const;
   bool uses_vfp() const { return uses_vfp_; }
-  // Whether it is one of two words that share a D register: of a <1 x i64>, or of a double where the VFP has only
+  // Whether it is one of two words that share a D register: of a vector's i64, or of a double where the VFP has only
   // single precision.
   bool is_half_of_double(const ir::Param& param) const;
 
