@@ -12,6 +12,7 @@ void Optimizer::optimize() {
   for (const opt::Program::Batch& batch : program_.plan()) visit_all(Visit::inlining, batch);
   visit_all(Visit::answering, program_.with_questions());
   program_.drop_dead();
+  for (Worker& worker : workers_) worker.scratch = nullptr;
 }
 
 void Optimizer::add_reports_to(Report& report) const {
@@ -38,10 +39,10 @@ void Optimizer::visit_all(Visit visit, const opt::Program::Batch& batch) {
 
 void Optimizer::run(u32 job, u32 number) {
   Worker& worker = workers_[number];
-  worker.scratch.reset();
+  worker.scratch->reset();
   try {
     emit::Fragment unused;
-    Unit unit{context_, nullptr, worker.bodies, unused, {module_, batch_[job], worker.scratch}};
+    Unit unit{context_, nullptr, worker.bodies, unused, {module_, batch_[job], *worker.scratch}};
     run_pipeline(unit, worker.report);
     const Timer timer(context_.options.time_passes, worker.report.keep_seconds);
     results_[job] = opt::summarize(unit.ir, worker.bodies);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <memory>
 
 #include "driver/pipeline.h"
 #include "driver/threads.h"
@@ -23,7 +24,7 @@ class Optimizer : private Jobs {
 
  private:
   struct alignas(64) Worker {  // No two share a cache line.
-    Arena scratch;
+    std::unique_ptr<Arena> scratch = std::make_unique<Arena>();
     Arena bodies;
     Report report;
   };

@@ -12,6 +12,7 @@
 #include "machine/layout.h"
 #include "machine/merge_tails.h"
 #include "machine/verify.h"
+#include "opt/module/bodies.h"
 #include "opt/module/passes.h"
 #include "opt/module/program.h"
 #include "opt/module/summary.h"
@@ -24,7 +25,19 @@ namespace {
 
 // What a pass leaves behind, which says how to print and verify it. The first five are all portable IR. Where the
 // whole module is optimised, the `calls` and `tidy_ir` stages take turns for as long as the former changes anything.
-enum class Stage : u8 { source_ir, calls, tidy_ir, loops, portable_ir, target_ir, ssa, allocated, laid_out, lowered, written };
+enum class Stage : u8 {
+  source_ir,
+  calls,
+  tidy_ir,
+  loops,
+  portable_ir,
+  target_ir,
+  ssa,
+  allocated,
+  laid_out,
+  lowered,
+  written
+};
 
 struct Pass {
   std::string_view name;
@@ -167,6 +180,8 @@ void run_stages(Unit& unit, Stage first, Stage last, Report& report) {
     {
       const Timer timer(options.time_passes, report.pass_seconds[&pass - passes]);
       pass.run(unit);
+      // Each pass leaves a copy of the function behind, and at -O3 there are dozens.
+      if (unit.level >= 3 && pass.leaves < Stage::portable_ir) opt::reclaim_arena(unit.ir);
     }
     if (options.prints() && pass.leaves != Stage::written) print(unit, pass);
     if (options.statistics) count(unit, pass, report.statistics);

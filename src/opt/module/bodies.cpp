@@ -1,6 +1,7 @@
 #include "opt/module/bodies.h"
 
 #include <new>
+#include <utility>
 
 #include "ir/cfg.h"
 #include "opt/module/copier.h"
@@ -131,6 +132,15 @@ void restore(const Function& stored, Function& function) {
   copy_all(from.landing_pads, to.landing_pads);
   copy_all(from.locations, to.locations);
   copy_all(from.variables, to.variables);
+}
+
+void reclaim_arena(Function& function) {
+  constexpr u32 large = 1500;
+  if (function.insts.size() < large) return;
+  Arena aside;
+  const Function& saved = store(function, aside);
+  function.arena().reset();
+  function = std::move(store(saved, function.arena()));
 }
 
 }  // namespace lathe::opt

@@ -15,4 +15,7 @@ ir::Function& store(const ir::Function& function, Arena& arena);
 // Fills an empty function from a stored one, which must outlive it.
 void restore(const ir::Function& stored, ir::Function& function);
 
+// Frees all else in the function's arena, if the function is large enough for that to matter.
+void reclaim_arena(ir::Function& function);
+
 }  // namespace lathe::opt
