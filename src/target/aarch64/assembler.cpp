@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 #include "target/aarch64/constants.h"
 #include "target/aarch64/encoder.h"
@@ -38,7 +39,8 @@ std::optional<Reg> take_register(std::string_view& word, OperandType type) {
   u32 number = 0;
   std::from_chars(name.data() + digits, name.data() + name.size(), number);
   const bool is_general = type <= OperandType::xsp;
-  const Reg reg = digits < name.size() ? (is_general ? x0 : v0) + number % 32 : name.ends_with("sp") ? sp : xzr;
+  const Reg named = name.ends_with("sp") ? sp : xzr;
+  const Reg reg = digits < name.size() ? (is_general ? x0 : v0) + number % 32 : named;
   std::string spelled;
   print_register(type, reg, spelled);
   if (spelled != name) return {};

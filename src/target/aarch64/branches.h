@@ -10,6 +10,6 @@ inline constexpr machine::ConditionalBranch conditional_branches[] = {
     {BCC, BCC, 1, 0}, {CBZW, CBNZW, 1}, {CBNZW, CBZW, 1}, {CBZX, CBNZX, 1},
     {CBNZX, CBZX, 1}, {TBZ, TBNZ, 2},   {TBNZ, TBZ, 2},
 };
-inline constexpr machine::BranchTable branch_table{B, conditional_branches};
+inline const machine::BranchTable branch_table{B, conditional_branches};
 
 }  // namespace lathe::aarch64

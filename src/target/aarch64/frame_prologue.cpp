@@ -3,6 +3,8 @@
 // Registers are saved two at a time, and the first store also makes room for them all. The unwind steps are exact at
 // every instruction, so a profiler or a signal handler can walk the stack from anywhere.
 
+#include <utility>
+
 #include "target/aarch64/frame_builder.h"
 
 namespace lathe::aarch64 {

@@ -5,6 +5,7 @@
 // that fits no row is refused.
 
 #include <algorithm>
+#include <utility>
 
 #include "target/aarch64/encoder.h"
 #include "target/aarch64/encoding.h"

@@ -2,6 +2,7 @@
 // bottom of a register, is a single UBFM or SBFM. With an `or` that fills a hole it is a BFM.
 
 #include <algorithm>
+#include <utility>
 
 #include "target/aarch64/selector.h"
 

@@ -62,8 +62,8 @@ Opcode integer_opcode(Op op, Type type) {
     case Op::add: return VADD;
     case Op::sub: return VSUB;
     case Op::mul: return if_short(VMUL);
-    case Op::umul_halves: return type.element_bits() == 64 ? VUMULL : Opcode{nop};
-    case Op::smul_halves: return type.element_bits() == 64 ? VSMULL : Opcode{nop};
+    case Op::umul_halves: return type.element_bits() == 64 ? Opcode{VUMULL} : Opcode{nop};
+    case Op::smul_halves: return type.element_bits() == 64 ? Opcode{VSMULL} : Opcode{nop};
     case Op::shl:
     case Op::shl_all:
     case Op::lshr:
