@@ -37,8 +37,8 @@ foreach(rules ${rule_files})
   list(APPEND GENERATED_FILES ${GENERATED}/${rules}.inc)
 endforeach()
 
-file(GLOB combining_files RELATIVE ${PROJECT_SOURCE_DIR}/src CONFIGURE_DEPENDS src/opt/*.rules)
-file(MAKE_DIRECTORY ${GENERATED}/opt)
+file(GLOB combining_files RELATIVE ${PROJECT_SOURCE_DIR}/src CONFIGURE_DEPENDS src/opt/combine/*.rules)
+file(MAKE_DIRECTORY ${GENERATED}/opt/combine)
 foreach(rules ${combining_files})
   add_custom_command(
     OUTPUT ${GENERATED}/${rules}.cpp

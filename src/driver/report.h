@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "opt/rule_log.h"
+#include "opt/combine/rule_log.h"
 #include "support/basics.h"
 #include "support/span.h"
 

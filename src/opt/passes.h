@@ -2,8 +2,8 @@
 #pragma once
 
 #include "ir/function.h"
+#include "opt/combine/rule_log.h"
 #include "opt/restriction.h"
-#include "opt/rule_log.h"
 #include "opt/traits.h"
 
 namespace lathe::opt {

@@ -5,8 +5,9 @@
 
 #include <algorithm>
 
+#include "ir/builder.h"
 #include "ir/flow_graph.h"
-#include "opt/evaluate.h"
+#include "opt/constants.h"
 #include "opt/passes.h"
 
 namespace lathe::opt {
@@ -18,7 +19,6 @@ class Propagator {
  public:
   Propagator(Function& function, const FlowGraph& graph)
       : function_(function),
-        evaluator_(function),
         cells_(function.arena(), function.insts.size()),
         users_(function.arena()),
         is_reached_(function.arena(), function.block_count()),
@@ -81,7 +81,8 @@ class Propagator {
     for (const Value value : function_.body(block)) {
       const Span<const Value> operands = function_.operands(value);
       auto varies = [&](Value operand) { return cells_[operand].state == State::varying; };
-      if (std::any_of(operands.begin(), operands.end(), varies) || !evaluator_.understands(function_[value])) continue;
+      if (std::any_of(operands.begin(), operands.end(), varies) || !is_small_arithmetic(function_, function_[value]))
+        continue;
       cells_[value].state = State::unseen;
       for (const Value operand : operands) use(operand, value, none);
     }
@@ -108,12 +109,12 @@ class Propagator {
   void visit(Value value) {
     if (cells_[value].state == State::varying) return;
     const Inst& inst = function_[value];
-    u64 operands[3];
+    u64 operands[3] = {};
     for (u32 i = 0; i < info(inst.op()).operands; ++i) {
       if (cells_[inst[i]].state != State::constant) return lower(value, cells_[inst[i]]);
       operands[i] = cells_[inst[i]].bits;
     }
-    const std::optional<u64> result = evaluator_.evaluate(inst, operands);
+    const std::optional<u64> result = result_of(function_, inst, operands);
     lower(value, result ? Cell{State::constant, *result} : Cell());
   }
 
@@ -168,7 +169,6 @@ class Propagator {
   }
 
   Function& function_;
-  Evaluator evaluator_;
   IdVec<Value, Cell> cells_;
   Vec<User> users_;
   IdVec<BlockId, bool> is_reached_;

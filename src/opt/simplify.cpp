@@ -11,9 +11,9 @@
 #include "ir/dominators.h"
 #include "ir/rewriter.h"
 #include "opt/bypass_blocks.h"
-#include "opt/combiner.h"
-#include "opt/constant_memory.h"
+#include "opt/combine/combiner.h"
 #include "opt/dead_code.h"
+#include "opt/memory/constant_memory.h"
 #include "opt/passes.h"
 
 namespace lathe::opt {

@@ -4,8 +4,8 @@
 // headers are left alone, since a way past one would give the loop a second entry.
 
 #include "ir/incoming.h"
+#include "opt/constants.h"
 #include "opt/duplicator.h"
-#include "opt/evaluate.h"
 #include "opt/passes.h"
 
 namespace lathe::opt {
@@ -30,8 +30,7 @@ std::optional<u64> implied(Predicate known, Predicate asked) {
 // Works out values of a block as they are when control enters it along one edge.
 class EdgeOracle {
  public:
-  EdgeOracle(const Function& function, const IncomingEdges& incoming)
-      : function_(function), incoming_(incoming), evaluator_(function) {}
+  EdgeOracle(const Function& function, const IncomingEdges& incoming) : function_(function), incoming_(incoming) {}
 
   // The place, among the block's edges, of the one by which control then leaves.
   std::optional<u32> exit_for(BlockId block, const Entry& entry) {
@@ -71,14 +70,14 @@ class EdgeOracle {
       if (function_.is_constant(pointer, 0) || is_address(pointer))
         return is_address(pointer) == (inst.predicate() == Predicate::ne);
     }
-    if (depth == deepest || !evaluator_.understands(inst)) return std::nullopt;
-    u64 operands[3];
+    if (depth == deepest || !is_small_arithmetic(function_, inst)) return std::nullopt;
+    u64 operands[3] = {};
     for (u32 i = 0; i < info(inst.op()).operands; ++i) {
       const std::optional<u64> operand = value_of(inst[i], depth + 1);
       if (!operand) return std::nullopt;
       operands[i] = *operand;
     }
-    return evaluator_.evaluate(inst, operands);
+    return result_of(function_, inst, operands);
   }
 
   // Of an object, and so not null.
@@ -115,7 +114,8 @@ class EdgeOracle {
     const Inst& test = function_[condition];
     if (test.op() != Op::icmp) return std::nullopt;
     const Predicate known = holds ? test.predicate() : inverse(test.predicate());
-    if (known == Predicate::eq && test[0] == value && function_.op(test[1]) == Op::constant) return function_[test[1]].bits();
+    if (known == Predicate::eq && test[0] == value && function_.op(test[1]) == Op::constant)
+      return function_[test[1]].bits();
     const Inst& asked = function_[value];
     if (asked.op() != Op::icmp) return std::nullopt;
     const Value left = is_own ? on_edge(asked[0]) : asked[0];
@@ -126,7 +126,6 @@ class EdgeOracle {
 
   const Function& function_;
   const IncomingEdges& incoming_;
-  Evaluator evaluator_;
   BlockId block_;
   Entry entry_;
 };
@@ -153,7 +152,8 @@ class Threader {
       block = thread.block;
       BlockId copy = thread.exit ? copy_for_exit[*thread.exit] : BlockId();
       if (!copy) copy = duplicator.copy(block);
-      if (thread.exit && !copy_for_exit[*thread.exit]) keep_only_edge(function_, copy_for_exit[*thread.exit] = copy, *thread.exit);
+      if (thread.exit && !copy_for_exit[*thread.exit])
+        keep_only_edge(function_, copy_for_exit[*thread.exit] = copy, *thread.exit);
       function_.edge_pool[thread.edge].target = copy;
     }
     return duplicator.finish();

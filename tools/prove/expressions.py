@@ -1,4 +1,4 @@
-"""The `expressions` in rules. src/opt/rule_expressions.h and rewriting.h give each the same meaning.
+"""The `expressions` in rules. src/opt/combine/rule_expressions.h and rewriting.h give each the same meaning.
 
 They are written in the part of C++ that Python's parser reads the same way, once `&&`, `||` and `!` are renamed.
 """

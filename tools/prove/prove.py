@@ -85,13 +85,13 @@ def report(rules: list[Rule], results: list[Verdicts]) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", nargs="*", type=Path, help="rule files; by default those of src/opt")
+    parser.add_argument("files", nargs="*", type=Path, help="rule files; by default those of src/opt/combine")
     parser.add_argument("--generator", type=Path, default=Path("lathe_generator"), help="the program that reads rules")
     parser.add_argument("--widths", default=",".join(map(str, WIDTHS)), help="of integers; by default %(default)s")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     arguments = parser.parse_args()
     widths = [int(width) for width in arguments.widths.split(",")]
-    files = arguments.files or sorted((HERE.parent.parent / "src" / "opt").glob("*.rules"))
+    files = arguments.files or sorted((HERE.parent.parent / "src/opt/combine").glob("*.rules"))
     try:
         rules = [rule for path in files for rule in read_rules(arguments.generator, path)]
     except subprocess.CalledProcessError:

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "ir/fold.h"
-#include "opt/constant_memory.h"
+#include "opt/memory/constant_memory.h"
 
 namespace lathe::opt {
 

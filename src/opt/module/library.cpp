@@ -10,7 +10,7 @@
 
 #include <algorithm>
 
-#include "opt/constant_memory.h"
+#include "opt/memory/constant_memory.h"
 
 namespace lathe::opt {
 

@@ -198,7 +198,7 @@ std::string json(const Term& term) {
 std::string compile_combination(std::string_view path, std::string_view text) {
   std::vector<Rule> rules;
   for (const Rule& rule : typed_rules(text)) rules.push_back(Lowering(path, rule).lower());
-  return concat("#include \"opt/rewriting.h\"\n\nnamespace lathe::opt::rules {\n\n",
+  return concat("#include \"opt/combine/rewriting.h\"\n\nnamespace lathe::opt::rules {\n\n",
                 write_matcher(build_tree(rules), path, Combination()), "\n}  // namespace lathe::opt::rules\n");
 }
 

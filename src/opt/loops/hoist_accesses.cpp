@@ -7,8 +7,8 @@
 #include <algorithm>
 
 #include "opt/duplicator.h"
-#include "opt/loop_shape.h"
-#include "opt/memory.h"
+#include "opt/loops/loop_edges.h"
+#include "opt/memory/memory.h"
 #include "opt/passes.h"
 #include "opt/ssa_rewriter.h"
 
@@ -42,14 +42,14 @@ class Planner {
         exits(function.arena()),
         function_(function),
         memory_(memory),
-        shapes_(function, memory.graph, memory.incoming),
-        loops_(shapes_.loops),
+        edges_(function, memory.graph, memory.incoming),
+        loops_(edges_.loops),
         events_(function.arena()),
         writers_(function.arena()),
         ways_out_(function.arena()) {
     constexpr u32 highest = 4;
     for (const LoopId loop : loops_.ids()) {
-      const LoopShapes::Entry* preheader = shapes_.preheader(loop);
+      const LoopEdges::Entry* preheader = edges_.preheader(loop);
       if (loops_[loop].height > highest || !preheader || !survey(loop, preheader->from)) continue;
       hoist_loads();
       if (loops_[loop].height == 1) promote();
@@ -83,7 +83,9 @@ class Planner {
     return writers_.size() <= most_writers && ways_out_.size() <= most_ways_out;
   }
 
-  BlockId home(Value value) const { return places[value].moved_to ? places[value].moved_to : memory_.aliasing.home(value); }
+  BlockId home(Value value) const {
+    return places[value].moved_to ? places[value].moved_to : memory_.aliasing.home(value);
+  }
   bool is_outside(Value value) const { return !home(value) || !loops_.contains(loop_, home(value)); }
   bool is_invariant(Value value) const { return places[value].invariant_in == loop_ || is_outside(value); }
 
@@ -92,16 +94,18 @@ class Planner {
     const BlockId block = home(access);
     if (first_stop_) {
       const u32 stop = loops_.position(memory_.aliasing.home(first_stop_->value));
-      if (stop < loops_.position(block) || (stop == loops_.position(block) && first_stop_->value < access)) return false;
+      if (stop < loops_.position(block) || (stop == loops_.position(block) && first_stop_->value < access))
+        return false;
     }
-    return std::ranges::all_of(ways_out_, [&](BlockId out) { return shapes_.dominators.dominates(block, out); });
+    return std::ranges::all_of(ways_out_, [&](BlockId out) { return edges_.dominators.dominates(block, out); });
   }
 
   void hoist_loads() {
     for (const BlockId block : loops_.blocks(loop_)) {
       for (const Value value : function_.body(block)) {
         const Inst& inst = function_[value];
-        if (!std::ranges::all_of(function_.operands(inst), [&](Value operand) { return is_invariant(operand); })) continue;
+        if (!std::ranges::all_of(function_.operands(inst), [&](Value operand) { return is_invariant(operand); }))
+          continue;
         if (inst.has(OpInfo::floating) && !inst.has(OpInfo::may_trap) && !function_.has_effect(inst)) {
           places[value].invariant_in = loop_;
         } else if (inst.op() == Op::load && inst.access().is_simple() && !places[value].variable && can_hoist(value)) {
@@ -113,7 +117,8 @@ class Planner {
 
   bool can_hoist(Value load) const {
     const Location location = memory_.aliasing.target(function_[load]);
-    if (std::ranges::any_of(writers_, [&](const Event* writer) { return memory_.may_write(*writer, location); })) return false;
+    if (std::ranges::any_of(writers_, [&](const Event* writer) { return memory_.may_write(*writer, location); }))
+      return false;
     return memory_.aliasing.is_readable(location) || always_runs(load);
   }
 
@@ -136,7 +141,8 @@ class Planner {
     for (const BlockId block : ways_out_) {
       if (!has_plain_edges(function_, block)) return;
       for (u32 place = 0; place < function_.edges(block).size(); ++place)
-        if (!loops_.contains(loop_, function_.edges(block)[place].target)) exits.push_back(function_.blocks[block].edges.start + place);
+        if (!loops_.contains(loop_, function_.edges(block)[place].target))
+          exits.push_back(function_.blocks[block].edges.start + place);
     }
     own.count = exits.size() - own.start;
     if (own.count == 0 || own.count > most_exits) return;
@@ -162,14 +168,16 @@ class Planner {
       if (!event->is_plain || !event->location.equals(location))
         return !memory_.may_write(*event, location) && !memory_.may_read(*event, location);
       const Inst& inst = function_[event->value];
-      const bool has_same_class = std::bit_cast<u16>(event->location.alias_class) == std::bit_cast<u16>(location.alias_class);
-      return has_same_class && !inst.has_list() && (inst.op() == Op::load ? inst.type() : function_.type(inst[0])) == type;
+      const bool has_same_class =
+          std::bit_cast<u16>(event->location.alias_class) == std::bit_cast<u16>(location.alias_class);
+      return has_same_class && !inst.has_list() &&
+             (inst.op() == Op::load ? inst.type() : function_.type(inst[0])) == type;
     });
   }
 
   const Function& function_;
   const Memory& memory_;
-  const LoopShapes shapes_;
+  const LoopEdges edges_;
   const analysis::Loops& loops_;
   // These describe the loop at hand.
   LoopId loop_;

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <optional>
 
+#include "opt/memory/reinterpret.h"
+#include "opt/memory/slot_pieces.h"
 #include "opt/passes.h"
-#include "opt/reinterpret.h"
-#include "opt/slot_pieces.h"
 #include "opt/ssa_rewriter.h"
 
 namespace lathe::opt {
@@ -93,7 +93,8 @@ class Promoter : public SsaRewriter<Promoter> {
     if (type.is_aggregate()) {
       const Aggregate& shape = old.module().types[type];
       Vec<Value> members(old.arena());
-      for (u32 i = 0; i < shape.count; ++i) members.push_back(load(from.at(from.offset + shape.offset(i)), shape.member(i)));
+      for (u32 i = 0; i < shape.count; ++i)
+        members.push_back(load(from.at(from.offset + shape.offset(i)), shape.member(i)));
       return build.add_list(Op::build_aggregate, type, members);
     }
     Value result;
@@ -117,7 +118,8 @@ class Promoter : public SsaRewriter<Promoter> {
       return;
     }
     each_piece(to, type.store_size(), [&](const Piece& piece, u32 begin, u32 end) {
-      if (covers(begin, end, piece)) return write(piece.variable, extract_bytes(build, value, begin - to.offset, piece.type));
+      if (covers(begin, end, piece))
+        return write(piece.variable, extract_bytes(build, value, begin - to.offset, piece.type));
       const Type part = end - begin == type.store_size() ? type : Type::integer((end - begin) * 8);
       const Value bytes = extract_bytes(build, value, begin - to.offset, part);
       write(piece.variable, insert_bytes(build, read(piece.variable), begin - piece.begin, bytes));
@@ -166,7 +168,8 @@ class Promoter : public SsaRewriter<Promoter> {
     access.source_align_log2 = source_access.align_log2;
     access.must_inline = like.access().must_inline;
     const Value target = address(to);
-    build.add_list(like.op(), {}, {target, source, build.constant(old.type(old.operands(like)[2]), size)}, access.payload());
+    build.add_list(like.op(), {}, {target, source, build.constant(old.type(old.operands(like)[2]), size)},
+                   access.payload());
   }
 
   const SlotPieces& slots_;
@@ -174,9 +177,8 @@ class Promoter : public SsaRewriter<Promoter> {
 
 bool has_slots(const Function& function) {
   if (function.tables().slots.empty()) return false;
-  return std::any_of(function.insts.begin(), function.insts.end(), [](const Inst& inst) {
-    return inst.op() == Op::stack_slot || inst.op() == Op::lifetime_start;
-  });
+  return std::any_of(function.insts.begin(), function.insts.end(),
+                     [](const Inst& inst) { return inst.op() == Op::stack_slot || inst.op() == Op::lifetime_start; });
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 // From each one a search runs forward along every path, until the bytes are overwritten or their slot's life ends.
 
 #include "opt/dead_code.h"
-#include "opt/memory.h"
+#include "opt/memory/memory.h"
 
 namespace lathe::opt {
 namespace {

@@ -1,4 +1,4 @@
-#include "opt/memory.h"
+#include "opt/memory/memory.h"
 
 #include <algorithm>
 
@@ -47,7 +47,8 @@ void Memory::add_event(Value value) {
   const Inst& inst = function_[value];
   if (!inst.has(OpInfo::reads | OpInfo::writes)) return;
   const Op op = inst.op();
-  const bool has_target = op == Op::load || op == Op::store || op == Op::memcpy || op == Op::memmove || op == Op::memset;
+  const bool has_target =
+      op == Op::load || op == Op::store || op == Op::memcpy || op == Op::memmove || op == Op::memset;
   const bool is_plain = has_target && inst.access().is_simple();
   events_.push_back({value, op, is_plain, is_plain ? aliasing.target(inst) : Location()});
   if (is_plain) count_visits(events_.back().location);

@@ -1,4 +1,4 @@
-#include "opt/rewriting.h"
+#include "opt/combine/rewriting.h"
 
 #include <array>
 #include <utility>

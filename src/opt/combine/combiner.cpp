@@ -1,4 +1,4 @@
-#include "opt/combiner.h"
+#include "opt/combine/combiner.h"
 
 namespace lathe::opt {
 

@@ -1,9 +1,9 @@
-#include "opt/slot_pieces.h"
+#include "opt/memory/slot_pieces.h"
 
 #include <algorithm>
 #include <tuple>
 
-#include "opt/reinterpret.h"
+#include "opt/memory/reinterpret.h"
 
 namespace lathe::opt {
 
@@ -36,9 +36,11 @@ SlotPieces::SlotPieces(const Function& function, const FlowGraph& graph)
       for (const Value argument : function.arguments(edge)) escape(argument);
   }
   for (const Use& use : uses_)
-    if (slots_[use.slot].is_mixed && !slots_[use.slot].escapes && use.kind != Use::Kind::forget) mixed_uses_.push_back(use);
+    if (slots_[use.slot].is_mixed && !slots_[use.slot].escapes && use.kind != Use::Kind::forget)
+      mixed_uses_.push_back(use);
   std::sort(mixed_uses_.begin(), mixed_uses_.end(), [](const Use& a, const Use& b) {
-    return std::tuple(a.slot.index, a.begin, b.end, a.type.raw()) < std::tuple(b.slot.index, b.begin, a.end, b.type.raw());
+    return std::tuple(a.slot.index, a.begin, b.end, a.type.raw()) <
+           std::tuple(b.slot.index, b.begin, a.end, b.type.raw());
   });
   // A copy from or to a slot that is split now shows next time what its bytes hold, so it is chopped up only last.
   cut_all(false);
@@ -65,7 +67,8 @@ void SlotPieces::examine(Value value, BlockId block) {
       return note_members(addresses_[inst[0]], inst.type(), block, Use::Kind::read);
     case Op::store:
       if (!inst.access().is_simple()) break;
-      if (addresses_[inst[0]].slot && addresses_[inst[1]].slot) slots_[addresses_[inst[1]].slot].holds_slot_address = true;
+      if (addresses_[inst[0]].slot && addresses_[inst[1]].slot)
+        slots_[addresses_[inst[1]].slot].holds_slot_address = true;
       escape(inst[0]);
       return note_members(addresses_[inst[1]], function_.type(inst[0]), block, Use::Kind::write);
     case Op::memcpy:
@@ -174,7 +177,8 @@ void SlotPieces::cut(Slot& slot, Span<const Use> uses, bool chops_copies) {
     if (end < whole_until) continue;
     Type type;
     for (const Use* other = use; other != uses.begin() && (--other)->begin >= begin;) {
-      const bool is_better = type.is_void() || (type.is_integer() && (!other->type.is_integer() || other->type.bits() > type.bits()));
+      const bool is_better =
+          type.is_void() || (type.is_integer() && (!other->type.is_integer() || other->type.bits() > type.bits()));
       if (other->begin == begin && other->end == end && !other->type.is_void() && is_better) type = other->type;
     }
     // An integer that does not fill its bytes would lose the bits that other accesses see.
@@ -209,7 +213,8 @@ void SlotPieces::add_piece(u32 begin, u32 end, Type type, bool is_scalar, bool c
 Span<const SlotPieces::Piece> SlotPieces::overlapping(SlotId slot, u32 begin, u32 end) const {
   const Span<const Piece> all = pieces_[slots_[slot].pieces];
   if (all.size() <= 1) return all;
-  const Piece* first = std::partition_point(all.begin(), all.end(), [&](const Piece& piece) { return piece.end <= begin; });
+  const Piece* first =
+      std::partition_point(all.begin(), all.end(), [&](const Piece& piece) { return piece.end <= begin; });
   return {first, std::partition_point(first, all.end(), [&](const Piece& piece) { return piece.begin < end; })};
 }
 

@@ -1,4 +1,4 @@
-#include "opt/reinterpret.h"
+#include "opt/memory/reinterpret.h"
 
 namespace lathe::opt {
 namespace {
@@ -44,7 +44,8 @@ Type lanes_for(Type vector, u32 offset, Type part) {
 bool has_plain_bytes(Type type) {
   constexpr u32 widest = 4096;
   if (type.is_aggregate() || type.kind() == TypeKind::double_double || type.bits() > widest) return false;
-  if (type.is_vector()) return std::has_single_bit(type.element_bits()) && type.element_bits() >= 8 && type.kind() != TypeKind::pointer;
+  if (type.is_vector())
+    return std::has_single_bit(type.element_bits()) && type.element_bits() >= 8 && type.kind() != TypeKind::pointer;
   return type.address_space() == 0;
 }
 
@@ -73,7 +74,8 @@ Value insert_bytes(Builder& build, Value whole, u32 offset, Value part) {
   Value bits = build.binary(Op::shl, build.cast(Op::zext, wide, to_integer(build, part)), shift);
   if (build[whole].op() != Op::undef && !build.function().is_constant(whole, 0)) {
     Vec<u64> kept(build.function().arena(), (wide.bits() + 63) / 64, ~u64{0});
-    for (u32 bit = shift; bit < shift + part_type.store_size() * 8; bit += 8) kept[bit / 64] &= ~(u64{0xff} << bit % 64);
+    for (u32 bit = shift; bit < shift + part_type.store_size() * 8; bit += 8)
+      kept[bit / 64] &= ~(u64{0xff} << bit % 64);
     const Value rest = build.binary(Op::bit_and, to_integer(build, whole), build.wide_constant(wide, kept));
     bits = build.binary(Op::bit_or, rest, bits, flag::disjoint);
   }

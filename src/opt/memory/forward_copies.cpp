@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "opt/memory.h"
+#include "opt/memory/memory.h"
 
 namespace lathe::opt {
 namespace {
@@ -81,7 +81,8 @@ bool forward_copies(Function& function, Memory& memory, u32 reach) {
   bool has_changed = false;
   for (const BlockId block : memory.graph.order())
     for (Event& event : memory.events(block))
-      if (event.is_plain && (event.op == Op::memcpy || event.op == Op::memmove)) has_changed |= forwarder.forward(event, block);
+      if (event.is_plain && (event.op == Op::memcpy || event.op == Op::memmove))
+        has_changed |= forwarder.forward(event, block);
   return has_changed;
 }
 

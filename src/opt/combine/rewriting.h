@@ -8,9 +8,9 @@
 #pragma once
 
 #include "analysis/facts.h"
+#include "opt/combine/rule_expressions.h"
+#include "opt/combine/rule_log.h"
 #include "opt/restriction.h"
-#include "opt/rule_expressions.h"
-#include "opt/rule_log.h"
 
 namespace lathe::opt::rules {
 

@@ -1,4 +1,4 @@
-#include "opt/loop_shape.h"
+#include "opt/loops/loop_edges.h"
 
 namespace lathe::opt {
 
@@ -13,7 +13,7 @@ bool may_have_loops(const Function& function) {
   return false;
 }
 
-const LoopShapes::Entry* LoopShapes::only_entry(LoopId loop, bool from_inside) const {
+const LoopEdges::Entry* LoopEdges::only_entry(LoopId loop, bool from_inside) const {
   const Entry* found = nullptr;
   for (const Entry& entry : incoming_[loops[loop].header]) {
     if (loops.contains(loop, entry.from) != from_inside) continue;
@@ -23,21 +23,21 @@ const LoopShapes::Entry* LoopShapes::only_entry(LoopId loop, bool from_inside) c
   return found;
 }
 
-const LoopShapes::Entry* LoopShapes::preheader(LoopId loop) const {
+const LoopEdges::Entry* LoopEdges::preheader(LoopId loop) const {
   const Entry* entry = only_entry(loop, false);
   return entry && function_.op(function_.terminator(entry->from)) == Op::br ? entry : nullptr;
 }
 
-const LoopShapes::Entry* LoopShapes::latch(LoopId loop) const { return only_entry(loop, true); }
+const LoopEdges::Entry* LoopEdges::latch(LoopId loop) const { return only_entry(loop, true); }
 
-std::optional<u32> LoopShapes::exit_place(LoopId loop, BlockId block) const {
+std::optional<u32> LoopEdges::exit_place(LoopId loop, BlockId block) const {
   if (function_.op(function_.terminator(block)) != Op::cond_br) return std::nullopt;
   const bool first_stays = loops.contains(loop, function_.edges(block)[0].target);
   if (first_stays == loops.contains(loop, function_.edges(block)[1].target)) return std::nullopt;
   return first_stays;
 }
 
-Value LoopShapes::next_value(LoopId loop, Value phi) const {
+Value LoopEdges::next_value(LoopId loop, Value phi) const {
   Value next;
   for (const Entry& entry : incoming_[loops[loop].header]) {
     if (!loops.contains(loop, entry.from)) continue;

@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "opt/rewriting.h"
+#include "opt/combine/rewriting.h"
 
 namespace lathe::opt::rules {
 namespace {

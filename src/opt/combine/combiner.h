@@ -1,7 +1,7 @@
 // Rewrites instructions by rules as `simplify` copies them into a new function.
 #pragma once
 
-#include "opt/rewriting.h"
+#include "opt/combine/rewriting.h"
 
 namespace lathe::opt {
 

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "opt/rewriting.h"
+#include "opt/combine/rewriting.h"
 
 namespace lathe::opt::rules {
 namespace {

@@ -4,7 +4,7 @@
 // the sum or product of the extensions, so the address becomes affine in the wide counter, for strength reduction.
 
 #include "ir/rewriter.h"
-#include "opt/loop_shape.h"
+#include "opt/loops/loop_edges.h"
 #include "opt/passes.h"
 
 namespace lathe::opt {
@@ -30,12 +30,12 @@ class CounterFinder {
   CounterFinder(const Function& function, const FlowGraph& graph)
       : roles(function.arena(), function.insts.size()), function_(function) {
     const IncomingEdges incoming(function, graph);
-    const LoopShapes shapes(function, graph, incoming);
-    for (const analysis::LoopId loop : shapes.loops.ids()) {
-      const LoopShapes::Entry* preheader = shapes.preheader(loop);
+    const LoopEdges edges(function, graph, incoming);
+    for (const analysis::LoopId loop : edges.loops.ids()) {
+      const LoopEdges::Entry* preheader = edges.preheader(loop);
       if (!preheader) continue;
-      for (const Value phi : function.phis(shapes.loops[loop].header))
-        note_counter(phi, shapes.argument(phi, *preheader), shapes.next_value(loop, phi));
+      for (const Value phi : function.phis(edges.loops[loop].header))
+        note_counter(phi, edges.argument(phi, *preheader), edges.next_value(loop, phi));
     }
     for (const BlockId block : graph.order())
       for (const Value value : function.body(block)) follow(value);
@@ -52,8 +52,11 @@ class CounterFinder {
 
  private:
   void note_counter(Value phi, Value start, Value next) {
-    if (!next || !cannot_overflow(function_[next]) || function_.type(phi).bits() >= function_.size_type().bits()) return;
-    auto is_non_negative = [&](Value value) { return function_.op(value) == Op::constant && function_[value].signed_bits() >= 0; };
+    if (!next || !cannot_overflow(function_[next]) || function_.type(phi).bits() >= function_.size_type().bits())
+      return;
+    auto is_non_negative = [&](Value value) {
+      return function_.op(value) == Op::constant && function_[value].signed_bits() >= 0;
+    };
     const bool rises = is_non_negative(start) && is_non_negative(function_[next][1]);
     roles[phi] = {phi, 0, false, rises};
     roles[next] = {phi, 1, true, rises};
@@ -84,7 +87,7 @@ class Widener : public Rewriter<Widener> {
     for (const Value phi : old.phis(block))
       (is_widened(phi) ? wide_ : new_value)[phi] = build.phi(is_widened(phi) ? old.size_type() : old.type(phi));
     for (const Value phi : old.phis(block))
-        if (wide_[phi]) new_value[phi] = build.cast(Op::trunc, old.type(phi), wide_[phi]);
+      if (wide_[phi]) new_value[phi] = build.cast(Op::trunc, old.type(phi), wide_[phi]);
     for (const Value value : old.body(block)) {
       build.location = old.locations[value];
       new_value[value] = rewrite(value);

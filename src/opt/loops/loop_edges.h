@@ -11,11 +11,11 @@ namespace lathe::opt {
 // A quick test, which may say yes for a function that has none.
 bool may_have_loops(const ir::Function& function);
 
-class LoopShapes {
+class LoopEdges {
  public:
   using Entry = ir::IncomingEdges::Entry;
 
-  LoopShapes(const ir::Function& function, const ir::FlowGraph& graph, const ir::IncomingEdges& incoming)
+  LoopEdges(const ir::Function& function, const ir::FlowGraph& graph, const ir::IncomingEdges& incoming)
       : dominators(graph), loops(graph, &dominators), function_(function), incoming_(incoming) {}
 
   // The one edge into the loop, if it leaves a block that only jumps there.

@@ -1,7 +1,7 @@
 // An initialiser is sorted runs of bytes and of addresses, with zeros between. A load gets an address only if it
 // covers exactly that, and otherwise must touch none.
 
-#include "opt/constant_memory.h"
+#include "opt/memory/constant_memory.h"
 
 #include <algorithm>
 

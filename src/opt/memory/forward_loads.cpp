@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <optional>
 
-#include "opt/memory.h"
-#include "opt/reinterpret.h"
+#include "opt/memory/memory.h"
+#include "opt/memory/reinterpret.h"
 #include "opt/ssa_rewriter.h"
 
 namespace lathe::opt {
@@ -71,7 +71,8 @@ class Finder {
     const bool may_be_found = memory_.is_revisited(location) || base.op() == Op::phi;
     if ((may_be_found && search(location, true)) || base.op() != Op::select) return;
     const u32 known = variables.size();
-    if (!search(through(location, base[1]), false) || !search(through(location, base[2]), false)) variables.truncate(known);
+    if (!search(through(location, base[1]), false) || !search(through(location, base[2]), false))
+      variables.truncate(known);
   }
 
   // The same bytes, given that their base has the value of `pointer`.
@@ -186,9 +187,11 @@ class Finder {
     if (!event.is_plain) return event.op == Op::lifetime_start && aliasing_.marks(inst, location.object);
     if (!event.location.covers(location)) return false;
     const Type wanted = function_.type(load_->value);
-    if (event.op == Op::memset) return function_.op(function_.operands(inst)[1]) == Op::constant && has_plain_bytes(wanted);
+    if (event.op == Op::memset)
+      return function_.op(function_.operands(inst)[1]) == Op::constant && has_plain_bytes(wanted);
     // To load from a copy's source pays only if the copy may then be dead.
-    if (inst.has_list()) return dominates && aliasing_.is_slot(location.object) && aliasing_.is_private(location.object);
+    if (inst.has_list())
+      return dominates && aliasing_.is_slot(location.object) && aliasing_.is_private(location.object);
     const Type given = event.op == Op::store ? function_.type(inst[0]) : inst.type();
     if (given == wanted) return true;
     const bool is_cheap = event.op == Op::store || event.location.size == location.size;
@@ -273,7 +276,8 @@ class Forwarder : public SsaRewriter<Forwarder> {
     switch (giver.op()) {
       case Op::load:
       case Op::store:
-        return build.type(accessed) == load.type() ? accessed : extract_bytes(build, accessed, source.offset, load.type());
+        return build.type(accessed) == load.type() ? accessed
+                                                   : extract_bytes(build, accessed, source.offset, load.type());
       case Op::memset: return repeat_byte(build, load.type(), old[old.operands(giver)[1]].bits());
       case Op::memcpy:
       case Op::memmove: {

@@ -9,8 +9,8 @@ class Memory {
  public:
   struct Event {
     ir::Value value;
-    ir::Op op;        // `undef` once the instruction is erased.
-    bool is_plain;    // A load, store, copy or fill that is neither volatile nor atomic. Only those have a location.
+    ir::Op op;      // `undef` once the instruction is erased.
+    bool is_plain;  // A load, store, copy or fill that is neither volatile nor atomic. Only those have a location.
     analysis::Location location;
   };
 

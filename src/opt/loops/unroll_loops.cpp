@@ -2,9 +2,9 @@
 //
 // Its counter is then a constant in each copy, which often lets arrays in stack slots become values.
 
+#include "opt/constants.h"
 #include "opt/duplicator.h"
-#include "opt/evaluate.h"
-#include "opt/loop_shape.h"
+#include "opt/loops/loop_edges.h"
 #include "opt/passes.h"
 
 namespace lathe::opt {
@@ -33,9 +33,8 @@ class Unroller {
   Unroller(Function& function, const FlowGraph& graph)
       : function_(function),
         incoming_(function, graph),
-        shapes_(function, graph, incoming_),
-        loops_(shapes_.loops),
-        evaluator_(function),
+        edges_(function, graph, incoming_),
+        loops_(edges_.loops),
         duplicator_(function) {}
 
   bool run() {
@@ -58,11 +57,11 @@ class Unroller {
   std::optional<Plan> plan(LoopId loop) {
     constexpr u64 budget = 200;
     constexpr u64 counting = 2;  // The step and the comparison go.
-    const LoopShapes::Entry* preheader = shapes_.preheader(loop);
-    const LoopShapes::Entry* latch = shapes_.latch(loop);
+    const LoopEdges::Entry* preheader = edges_.preheader(loop);
+    const LoopEdges::Entry* latch = edges_.latch(loop);
     if (loops_[loop].height > 1 || !preheader || !latch) return std::nullopt;
     for (const BlockId test : {latch->from, loops_[loop].header}) {
-      const std::optional<u32> exit = shapes_.exit_place(loop, test);
+      const std::optional<u32> exit = edges_.exit_place(loop, test);
       const u32 trips = exit ? count_trips(loop, *preheader, test, *exit == 0) : 0;
       if (trips == 0) continue;
       u64 size = 0;
@@ -73,22 +72,22 @@ class Unroller {
   }
 
   // How often the test runs, or 0 if that is unknown or too often.
-  u32 count_trips(LoopId loop, const LoopShapes::Entry& preheader, BlockId block, bool exits_if_true) {
+  u32 count_trips(LoopId loop, const LoopEdges::Entry& preheader, BlockId block, bool exits_if_true) {
     const Inst& test = function_[function_[function_.terminator(block)][0]];
     if (test.op() != Op::icmp || function_.type(test[0]).bits() > 64) return 0;
     const IdRange<Value> phis = function_.phis(loops_[loop].header);
     for (const u32 side : {0, 1}) {
       const Offset counted = as_offset(function_, test[side]);
       if (counted.base.index - phis.first >= phis.size()) continue;
-      const Value next = shapes_.next_value(loop, counted.base);
-      const Offset start = as_offset(function_, shapes_.argument(counted.base, preheader));
+      const Value next = edges_.next_value(loop, counted.base);
+      const Offset start = as_offset(function_, edges_.argument(counted.base, preheader));
       const Offset limit = as_offset(function_, test[1 - side]);
       if (!next || start.base != limit.base || (start.base && !is_equality(test.predicate()))) continue;
       const Predicate predicate = side == 0 ? test.predicate() : swapped(test.predicate());
       const u64 step = function_[function_[next][1]].bits();
       for (u32 trip = 0; trip < most_trips; ++trip) {
         const u64 value = start.bits + counted.bits + trip * step;
-        if (evaluator_.holds(predicate, function_.type(next).bits(), value, limit.bits) == exits_if_true) return trip + 1;
+        if (holds(predicate, function_.type(next).bits(), value, limit.bits) == exits_if_true) return trip + 1;
       }
     }
     return 0;
@@ -118,9 +117,8 @@ class Unroller {
 
   Function& function_;
   const IncomingEdges incoming_;
-  const LoopShapes shapes_;
+  const LoopEdges edges_;
   const analysis::Loops& loops_;
-  Evaluator evaluator_;
   Duplicator duplicator_;
 };
 
