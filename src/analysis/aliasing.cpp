@@ -50,7 +50,8 @@ void Aliasing::describe_leaves() {
       pointer.origin = is_own ? Origin::local : Origin::parameter;
     } else if (inst.op() == Op::global_address && inst.type().is_pointer()) {
       globals.push_back(value);
-    } else if (is_call(inst) && inst.type().is_pointer() && function_.call(inst).signature.results[0].has(Param::no_alias)) {
+    } else if (is_call(inst) && inst.type().is_pointer() &&
+               function_.call(inst).signature.results[0].has(Param::no_alias)) {
       pointer.origin = Origin::local;
     }
     has_locals_ |= pointer.origin == Origin::local;
@@ -167,7 +168,8 @@ Location Aliasing::target(const Inst& inst) const {
   if (inst.has_list()) return locate(function_.operands(inst)[0], block_size(function_, inst));
   const bool is_store = inst.op() == Op::store;
   const Type type = is_store ? function_.type(inst[0]) : inst.type();
-  Location location = locate(inst[is_store], type.is_aggregate() ? function_.module().types.size(type) : type.store_size());
+  Location location =
+      locate(inst[is_store], type.is_aggregate() ? function_.module().types.size(type) : type.store_size());
   location.alias_class = inst.access().alias_class();
   return location;
 }
@@ -179,12 +181,14 @@ Location Aliasing::source(const Inst& copy) const {
 bool Aliasing::call_may_touch(const Inst& inst, const Location& location, bool writes) const {
   const Call& call = function_.call(inst);
   const bool spares_memory = call.attributes & (writes ? attribute::writes_no_memory : attribute::reads_no_memory);
-  if (!spares_memory && !(call.attributes & attribute::argument_memory_only) && !is_private(location.object)) return true;
+  if (!spares_memory && !(call.attributes & attribute::argument_memory_only) && !is_private(location.object))
+    return true;
   for (u32 i = 0; i < call.signature.params.size(); ++i) {
     const Param& param = call.signature.params[i];
     if (param.type.kind() != TypeKind::pointer) continue;
     // The caller makes the copy of an argument that is passed by value.
-    const bool is_spared = param.has(Param::by_value) ? writes : spares_memory || param.has(writes ? Param::read_only : Param::write_only);
+    const bool is_spared =
+        param.has(Param::by_value) ? writes : spares_memory || param.has(writes ? Param::read_only : Param::write_only);
     if (!is_spared && may_share(pointers_[function_.operands(inst)[i]].object, location.object)) return true;
   }
   return false;
@@ -198,7 +202,8 @@ bool Aliasing::may_write(const Inst& inst, const Location& location) const {
     case Op::store:
     case Op::memcpy:
     case Op::memmove:
-    case Op::memset: return may_overlap(target(inst), location) || (!is_unordered(inst) && !is_private(location.object));
+    case Op::memset:
+      return may_overlap(target(inst), location) || (!is_unordered(inst) && !is_private(location.object));
     case Op::lifetime_start:
     case Op::lifetime_end: return marks(inst, location.object);
     case Op::call:

@@ -49,7 +49,8 @@ class Converter {
     const Span<const Value> if_false = function_.arguments(sides[1].onward);
     u32 cost = sides[0].cost + sides[1].cost;
     for (u32 i = 0; i < if_true.size(); ++i)
-      if (if_true[i] != if_false[i]) cost += can_select(function_.type(if_true[i]), function_[branch][0]) ? instruction_cost : budget + 1;
+      if (if_true[i] != if_false[i])
+        cost += can_select(function_.type(if_true[i]), function_[branch][0]) ? instruction_cost : budget + 1;
     if (cost > budget) return false;
 
     const BlockId merged = build_.new_block();

@@ -144,7 +144,7 @@ class Promoter : public SsaRewriter<Promoter> {
     const Value byte = old.operands(inst)[1];
     each_piece(to, size, [&](const Piece& piece, u32 begin, u32 end) {
       if (piece.variable) return store(to.at(begin), repeat_byte(build, part_of(piece, begin, end), old[byte].bits()));
-      add_block_access(inst, to.at(begin), get(byte), {}, end - begin);
+      add_block_access(inst, to.at(begin), get(byte), Access(), end - begin);
     });
   }
 

@@ -5,6 +5,8 @@
 
 #include "target/aarch64/encoder.h"
 
+#include <algorithm>
+
 #include "emit/data.h"
 #include "support/error.h"
 #include "target/aarch64/branches.h"

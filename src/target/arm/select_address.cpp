@@ -130,7 +130,9 @@ VReg materialize_address(Selector& s, Value leaf) {
   const Operand symbol = machine::symbol_of(inst);
   const auto offset = static_cast<i32>(inst.op() == Op::global_address ? inst.offset() : 0);
   const Modifier modifier = modifier_for(s, symbol);
-  if (offset != 0 && modifier != got) return s.recipe(gpr, ADDRESS, modified(symbol, modifier), offset);
+  // A relocation sets a Thumb function's low bit after it has added the offset, which would lose an odd one's carry.
+  const bool can_fold = offset % 2 == 0 || s.source.module()[inst.global()].kind == ir::GlobalKind::variable;
+  if (offset != 0 && modifier != got && can_fold) return s.recipe(gpr, ADDRESS, modified(symbol, modifier), offset);
   return add_constant(s, symbol_register(s, symbol), offset);
 }
 

@@ -12,7 +12,6 @@ namespace {
 using ir::Op;
 using ir::Predicate;
 using machine::with_sign;
-using machine::with_zeros;
 
 Condition condition_for(Predicate predicate) {
   using enum Condition;
