@@ -119,7 +119,9 @@ class StatementSelector final : public machine::AsmSelector {
     if (!found || found->reg == pc) return {};
     if (part_count(index) > 1) return part_count(index) == 2 && found->reg < r12 ? pair_at(found->reg) : std::nullopt;
     if (found->width != width(index) || (found->reg >= s0 && !s.has(Feature::vfp2))) return {};
-    const RegClass reg_class = found->reg < s0 ? gpr : found->width == 1 ? RegClass{spr} : own_class(type(index));
+    const RegClass reg_class = found->reg < s0     ? RegClass{gpr}
+                               : found->width == 1 ? RegClass{spr}
+                                                   : own_class(type(index));
     return AsmPlace{Kind::reg, 0, reg_class, {found->reg, machine::no_reg}, found->reg == sp};
   }
 
