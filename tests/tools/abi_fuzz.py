@@ -612,17 +612,19 @@ def main() -> None:
     if not target.linker:
         system = cross.find(options.target)
         target = replace(target, linker=[*map(str, system.linker())], runner=[*map(str, system.runner())])
-    failures = compared = 0
+    failures = passed = compared = 0
     with tempfile.TemporaryDirectory() as temporary:
         for seed in options.seeds:
             folder = options.keep / str(seed) if options.keep else Path(temporary)
             folder.mkdir(parents=True, exist_ok=True)
             try:
-                compared += check_seed(target, seed, folder, options.lathe, options.llc)
+                cases = check_seed(target, seed, folder, options.lathe, options.llc)
+                passed += cases > 0
+                compared += cases
             except Failure as failure:
                 failures += 1
                 print(f"seed {seed}: {failure}", flush=True)
-    print(f"{len(options.seeds) - failures} of {len(options.seeds)} seeds pass, with {compared} cases")
+    print(f"{passed} of {len(options.seeds)} seeds pass, with {compared} cases")
     sys.exit(failures > 0 or compared == 0)
 
 
