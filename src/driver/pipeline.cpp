@@ -61,6 +61,11 @@ void inline_calls(Unit& unit) {
   unit.is_untidy |= opt::inline_calls(unit.ir, *unit.context.program, {unit.round, unit.level < 3});
 }
 
+template <u32 most_rounds>
+void convert_ifs(Unit& unit) {
+  if (traits(unit).selects_cheaply) repeat<opt::convert_ifs, most_rounds>(unit);
+}
+
 void select(Unit& unit) {
   const Options& options = unit.context.options;
   const machine::Options choices{
@@ -97,7 +102,7 @@ constexpr Pass passes[] = {
     {"simplify",     1, Stage::tidy_ir,     simplify},
     {"memory",       2, Stage::tidy_ir,     improve_memory},
     {"thread",       3, Stage::tidy_ir,     repeat<opt::thread_jumps, 3>},
-    {"if",           2, Stage::tidy_ir,     repeat<opt::convert_ifs, 2>},
+    {"if",           2, Stage::tidy_ir,     convert_ifs<2>},
     {"recur",        3, Stage::tidy_ir,     [](Unit& u) { opt::loop_tail_recursion(u.ir); }},
     {"rotate",       3, Stage::loops,       improve<opt::rotate_loops>},
     {"constants",    3, Stage::loops,       improve<opt::propagate_constants>},
@@ -106,7 +111,7 @@ constexpr Pass passes[] = {
     {"widen",        3, Stage::loops,       improve<opt::widen_counters>},
     {"memory",       3, Stage::loops,       improve_memory},
     {"thread",       3, Stage::loops,       improve<opt::thread_jumps>},
-    {"if",           3, Stage::loops,       improve<opt::convert_ifs>},
+    {"if",           3, Stage::loops,       convert_ifs<1>},
     {"forget",       1, Stage::portable_ir, [](Unit& u) { opt::drop_assumptions(u.ir); }},
     {"tail",         3, Stage::portable_ir, [](Unit& u) { opt::mark_tail_calls(u.ir); }},
     {"split",        1, Stage::portable_ir, [](Unit& u) { opt::split_branches(u.ir, traits(u)); }},

@@ -53,6 +53,7 @@ class ExceptionTable {
  private:
   static void add_type(Data& out, ir::GlobalId type) {
     const u32 type_size = out.format.machine.file_format->type_size;
+    if (type && out.format.machine.has_only_absolute_fields) return out.address({SymbolKind::global, type.index});
     if (type && !out.format.machine.has_unwind_index)
       return out.field(relative, type_size, {SymbolKind::indirect, type.index});
     if (type) out.fixups.push_back({out.size(), type_reference, {SymbolKind::global, type.index}, 0});
@@ -96,8 +97,8 @@ class ExceptionTable {
     if (actions_.size() == 0) return out.byte(pointer_encoding::omitted);
     const FileFormat& file_format = *out.format.machine.file_format;
     const u32 type_size = file_format.type_size;
-    constexpr u8 plain_pointer = 0;
-    out.byte(out.format.machine.has_unwind_index ? plain_pointer : file_format.type_encoding);
+    const bool is_plain = out.format.machine.has_unwind_index || out.format.machine.has_only_absolute_fields;
+    out.byte(is_plain ? pointer_encoding::address : file_format.type_encoding);
     u64 offset = 1 + uleb_size(sites_.size()) + sites_.size() + actions_.size() + types_.types().size() * type_size;
     const u64 end = align_to(out.size() + uleb_size(offset) + offset, type_size) - offset;
     for (; out.size() + 1 < end; offset >>= 7) out.byte(offset | 0x80);

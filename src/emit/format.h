@@ -47,6 +47,7 @@ struct Machine {
   u8 code_fill;                // The byte between functions.
   std::string_view preamble;   // The directives that assembly starts with.
   bool is_always_position_independent = false;  // In its jump tables, and in where it puts addresses.
+  bool has_only_absolute_fields = false;        // No relocation is `relative`, so every table holds addresses.
   bool needs_alias_symbols = false;             // No relocation of code may name a section in place of a local alias.
   i32 thread_offset_bias = 0;                   // What the relocation of such a field takes off the offset.
   std::string_view data_base;                   // The symbol from which code finds the module's data.
@@ -67,7 +68,8 @@ struct Machine {
   i8 data_alignment;
   u8 stack_pointer;
   u8 return_address;
-  u8 call_pushes;  // The bytes that a call leaves on the stack: the return address, if it goes there.
+  u8 call_pushes;                    // The bytes that a call leaves on the stack: the return address, if it goes there.
+  bool has_frame_directives = true;  // If the assembler lacks `.cfi`, it is given .eh_frame as data.
 };
 
 struct Format {
@@ -79,6 +81,7 @@ struct Format {
   CodeModel code_model = CodeModel::small;
 
   bool is_position_independent() const {
+    if (machine.has_only_absolute_fields) return false;
     return relocation_model == RelocationModel::pic || machine.is_always_position_independent;
   }
 };

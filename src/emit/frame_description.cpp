@@ -25,9 +25,13 @@ enum CallFrameOpcode : u8 {
 constexpr u32 small_operand_limit = 64;
 constexpr u32 length_size = 4;
 
-void encode_advance(Data& out, u32 bytes) {
-  const u32 delta = bytes / out.format.machine.code_alignment;
-  if (delta == 0) return;
+void encode_advance(Data& out, Position from, Position to) {
+  if (from == to) return;
+  if (out.format.is_assembly) {
+    out.byte(advance_4);
+    return out.field(instruction_distance, 4, {SymbolKind::position, to}, from);
+  }
+  const u32 delta = (to - from) / out.format.machine.code_alignment;
   if (delta < small_operand_limit) return out.byte(advance | delta);
   const u32 size = delta <= 0xff ? 1 : delta <= 0xffff ? 2 : 4;
   out.byte(size == 1 ? advance_1 : size == 2 ? advance_2 : advance_4);
@@ -57,14 +61,20 @@ void encode_rule(Data& out, const FrameRule& rule) {
   }
 }
 
+void add_pointer(Data& out, Symbol symbol) {
+  out.field(out.format.machine.has_only_absolute_fields ? absolute : relative, 4, symbol);
+}
+
 void add_augmentation(Data& out, ir::GlobalId personality) {
+  const bool is_absolute = out.format.machine.has_only_absolute_fields;
+  const u8 encoding = is_absolute ? pointer_encoding::address : pointer_encoding::relative32;
   out.uleb(personality ? 7 : 1);  // The size of what the letters after `z` ask for.
   if (personality) {
-    out.byte(pointer_encoding::indirect_relative32);
-    out.field(relative, 4, {SymbolKind::indirect, personality.index});
-    out.byte(pointer_encoding::relative32);  // Of exception tables.
+    out.byte(is_absolute ? encoding : pointer_encoding::indirect_relative32);
+    add_pointer(out, {is_absolute ? SymbolKind::global : SymbolKind::indirect, personality.index});
+    out.byte(encoding);  // Of exception tables.
   }
-  out.byte(pointer_encoding::relative32);  // Of code.
+  out.byte(encoding);  // Of code.
 }
 
 // The padding is DW_CFA_nop.
@@ -102,14 +112,14 @@ void describe_frame(Data& out, Span<const FrameRule> rules, Position end, bool h
     out.integer(end, out.format.machine.pointer_size);
   } else {
     out.integer(0, 4);  // See link_to_common_entry.
-    out.field(relative, 4, {SymbolKind::position, 0});
-    out.integer(end, 4);
+    add_pointer(out, {SymbolKind::position, 0});
+    out.code_distance(0, end, 4);
     out.uleb(has_exception_table ? 4 : 0);
-    if (has_exception_table) out.field(relative, 4, {SymbolKind::exception_table, 0});
+    if (has_exception_table) add_pointer(out, {SymbolKind::exception_table, 0});
   }
   Position position = 0;
   for (const FrameRule& rule : rules) {
-    encode_advance(out, rule.position - position);
+    encode_advance(out, position, rule.position);
     position = rule.position;
     encode_rule(out, rule);
   }

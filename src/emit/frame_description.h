@@ -11,6 +11,7 @@ namespace lathe::emit {
 
 // How the unwind tables encode a pointer.
 namespace pointer_encoding {
+inline constexpr u8 address = 0x00;
 inline constexpr u8 uleb = 0x01;
 inline constexpr u8 unsigned32 = 0x03;
 inline constexpr u8 relative32 = 0x1b;

@@ -328,7 +328,7 @@ class Joiner {
       personality = module_[id].personality;
       exception_section_ = placement_.for_table(".gcc_except_table", id);
       exception_offset_ = append_for(fragment, exception_section_, fragment.exception_table);
-      if (format_.is_assembly) {
+      if (format_.is_assembly && format_.machine.has_frame_directives) {
         add_label(id, {SymbolKind::exception_table, 0}, exception_section_, exception_offset_);
         indirect_cell(personality);
       }

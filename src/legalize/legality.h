@@ -45,6 +45,7 @@ struct Limits {
   bool moves_pairs = false;  // One instruction loads or stores two registers, so inline copies go two at a time.
   bool promotes_short_vectors = false;  // In calls, integer lanes widen to fill the narrowest vector register.
   bool runtime_ends_cleanups = false;   // C++ resumes unwinding by __cxa_end_cleanup, as the ARM EHABI has it.
+  bool has_multiplier = true;           // If not, selection still takes a word's `mul`, but it is the last resort.
 };
 
 class Legality {

@@ -97,6 +97,15 @@ Term divide_wide(Op op, Term a, Term b) {
   return (op == Op::srem ? a : a ^ b).is_negative().select(-magnitude, magnitude);
 }
 
+// An sdiv or srem, for a machine that divides only unsigned numbers.
+Term divide_magnitudes(Op op, Term a, Term b) {
+  const auto negated_if = [](Term sign, Term x) { return (x ^ sign) - sign; };
+  const Term a_sign = a.sign_mask();
+  const Term b_sign = b.sign_mask();
+  const Term magnitude = negated_if(a_sign, a).apply(op == Op::srem ? Op::urem : Op::udiv, negated_if(b_sign, b));
+  return negated_if(op == Op::srem ? a_sign : a_sign ^ b_sign, magnitude);
+}
+
 Term call_arithmetic(Op op, Term a, Term b) {
   const IntegerNames names = op == Op::mul    ? LATHE_INTEGER_MODES("__mul", "3")
                              : op == Op::udiv ? LATHE_INTEGER_MODES("__udiv", "3")
@@ -132,6 +141,7 @@ Value lower_division(Builder& build, const Legality& legality, const Inst& inst)
   }
   if (const Value shifted = divide_by_wide_power(build, inst)) return shifted;
   if (type.bits() > 2 * legality.limits.word.bits()) return divide_wide(inst.op(), a, b);
+  if (has_signed_operands(inst) && legality.has(Op::udiv, type)) return divide_magnitudes(inst.op(), a, b);
   const Type wide = legality.container(std::max(32U, type.bits()));
   return wide != type ? promote(build, inst, wide) : call_arithmetic(inst.op(), a, b);
 }
@@ -184,7 +194,11 @@ bool has_cheaper_division(const Legality& legality, const Function& function, co
   const u64 divisor = constant_divisor(function, inst);
   if (divisor == 0 || inst.type().bits() < 8) return false;
   if (std::has_single_bit(divisor)) return true;
-  return is_optimizing && legality.has_scalar(inst.type()) && legality.has(Op::mul, legality.limits.word);
+  if (!is_optimizing || !legality.has_scalar(inst.type()) || !legality.limits.has_multiplier) return false;
+  // The upper half of a product takes some fifteen instructions on a machine that has only the lower.
+  const Type word = legality.limits.word;
+  return inst.type() != word || legality.has(Op::umul_high, word) || !legality.has(Op::udiv, word) ||
+         inst.flags() & flag::exact;
 }
 
 Value lower_integer(Builder& build, const Legality& legality, const Inst& inst) {

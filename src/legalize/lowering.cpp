@@ -17,9 +17,9 @@ Type governing_type(const Function& function, const Inst& inst) {
 // Whether `split_scalars` knows an operation on a type that the target lacks.
 bool is_split_directly(const Legality& legality, Op op, Type type) {
   switch (op) {
+    case Op::mul: return legality.limits.has_multiplier || type.bits() != 2 * legality.limits.word.bits();
     case Op::add:
     case Op::sub:
-    case Op::mul:
     case Op::bit_and:
     case Op::bit_or:
     case Op::bit_xor:

@@ -130,18 +130,20 @@ Vec<u32> size_branches(const Function& function, const BranchPrinter& printer) {
   return sizes;
 }
 
-// The assembler makes the frame's description and, if it can, sizes the branches.
+// The assembler makes the frame's description and sizes the branches, each if it can.
 class TextCode final : private SymbolNames {
  public:
   TextCode(const Function& function, const emit::Format& format) : function_(function), format_(format) {
     // Only these tables refer to the start.
     const ir::Tables& tables = function.source.tables();
-    if (!tables.locations.empty() || !tables.landing_pads.empty() || function.target.traceback) mark();
+    if (!tables.locations.empty() || !tables.landing_pads.empty() || function.target.traceback || !has_directives_)
+      mark();
     list_labels();
   }
 
   Mark mark() {
     define({SymbolKind::position, mark_count_});
+    last_mark_end_ = text_.size();
     return mark_count_++;
   }
   void start_block(BlockId block) {
@@ -163,10 +165,17 @@ class TextCode final : private SymbolNames {
     return 0;
   }
   void start_frame(bool has_exception_table) {
+    if (!has_directives_) return;
     emit::print_frame_start(text_, id_, has_exception_table ? module_[id_].personality : ir::GlobalId());
   }
-  void add_rule(const emit::FrameRule& rule) { emit::print_frame_rule(text_, rule); }
-  void end_frame() { emit::print_frame_end(text_); }
+  void add_rule(emit::FrameRule rule) {
+    if (has_directives_) return emit::print_frame_rule(text_, rule);
+    rule.position = text_.size() == last_mark_end_ ? mark_count_ - 1 : mark();
+    rules_.push_back(rule);
+  }
+  void end_frame() {
+    if (has_directives_) emit::print_frame_end(text_);
+  }
 
   void settle() {}
   void finish(Arena& output, emit::Fragment& fragment) {
@@ -175,7 +184,9 @@ class TextCode final : private SymbolNames {
   }
   Position position(Mark mark) const { return mark; }
   Position position(BlockId block) const { return block_marks_[block]; }
-  void describe_frame(emit::Data&, Position, bool) {}
+  void describe_frame(emit::Data& out, Position end, bool has_exception_table) {
+    if (!has_directives_) emit::describe_frame(out, rules_, end, has_exception_table);
+  }
 
   void start_index_entry() { text_ += "\t.fnstart\n"; }
   void add_index_entry(const Vec<emit::FrameRule>* rules, const emit::Data& exception_table, Arena&, emit::Fragment&) {
@@ -220,7 +231,10 @@ class TextCode final : private SymbolNames {
   const ir::Module& module_ = function_.source.module();
   const ir::GlobalId id_ = function_.source.id();
   const emit::FileFormat& file_format_ = *format_.machine.file_format;
+  const bool has_directives_ = format_.machine.has_frame_directives;
   std::string text_;
+  size_t last_mark_end_ = 0;                       // In the text.
+  Vec<emit::FrameRule> rules_{function_.arena()};  // Those that no directive has stated.
   mutable Vec<Fixup> references_{function_.arena()};
   Vec<ir::Label> labels_{function_.arena()};  // Those that initialisers refer to, sorted by block.
   const BranchPrinter* branch_printer_ = function_.target.encoder.branch_printer();
