@@ -114,7 +114,9 @@ bool put(u32& word, const Place& place, Operands operands, bool is_thumb) {
   switch (place.codec) {
     case Place::is: return number_of(operand) == static_cast<u32>(place.argument);
     case Place::same: return operand.reg == operands[place.argument].reg;
-    case Place::pair: return operand.reg == operands[place.argument].reg + 1 && operand.reg % 2 && operand.reg != pc;
+    case Place::pair:
+      return operand.reg == operands[place.argument].reg + 1 &&
+             (operand.reg > s0 ? operand.reg <= s31 : operand.reg % 2 && operand.reg != pc);
     default: break;
   }
   const Packed packed =

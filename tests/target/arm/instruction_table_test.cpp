@@ -118,7 +118,9 @@ bool is_sensible(Opcode opcode, const Form& form, const Operands& operands) {
     if (place.field.type == OperandType::count) {
       const u32 width = width_of((&place)[-1].field);
       const u32 end = operands[place.field.index - 1].reg + operand.value * width;
-      if (operand.value - 1 >= 16 || end > (width == single_width ? d16 : d31 + double_width)) return false;
+      const bool is_obsolete = syntaxes[opcode].text[0] == 'f';  // fldmiax and its like
+      if (operand.value - 1 >= 16 || end > (width == single_width || is_obsolete ? d16 : d31 + double_width))
+        return false;
     }
     if (place.field.type == OperandType::condition && operand.value >= static_cast<u8>(Condition::always)) return false;
     if (place.field.type == OperandType::rotation && operand.number() == 0) return false;
@@ -202,7 +204,7 @@ class Listing {
   std::string assemble(std::string_view assembler) const {
     std::string path = testing::TempDir() + "rows-XXXXXX";
     std::FILE* source = fdopen(mkstemp(path.data()), "w");
-    std::fputs(".syntax unified\n.cpu cortex-a15\n.fpu neon-vfpv4\n", source);
+    std::fputs(".syntax unified\n.cpu cortex-a15\n.fpu neon-fp-armv8\n", source);
     std::fputs(is_thumb_ ? ".thumb\n" : ".arm\n", source);
     for (const Line& line : lines_) std::fputs(line.text.c_str(), source);
     std::fclose(source);
