@@ -14,7 +14,7 @@ namespace lathe::lift {
 
 // Builds an instruction as if its condition held. A flag that is not in `live_after` is neither computed nor written.
 // An instruction that has no meaning is a `trap`.
-void lift_instruction(Processor& processor, const arm::Instruction& instruction, RegSet live_after = all_registers);
+void lift_instruction(Processor& processor, const arm::Decoded& instruction, RegSet live_after = all_registers);
 
 // An i1. After a comparison or a subtraction, of integers or floats, it is one `icmp` or `fcmp` of the operands.
 ir::Value lift_condition(Processor& processor, arm::Condition condition);
@@ -49,7 +49,7 @@ class EffectFinder {
   EffectFinder();
   ~EffectFinder();
 
-  Effects find(const arm::Instruction& instruction);
+  Effects find(const arm::Decoded& instruction);
 
  private:
   struct Scratch;
