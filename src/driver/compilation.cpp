@@ -66,6 +66,7 @@ void Compilation::list_functions() {
     const ir::Global& global = module_[id];
     const bool is_wanted = options_.file_type == FileType::ir ? global.is_defined : global.is_emitted();
     if (global.kind != ir::GlobalKind::function || !is_wanted) continue;
+    if (options_.observer && !options_.observer->follows(global)) continue;
     functions_.push_back(id);
     sizes_.push_back(optimizer_ ? optimizer_->body_size(id) : reader_->body_size(id));
   }
@@ -149,6 +150,7 @@ void Compilation::write_code(bool as_assembly, emit::Output& output) {
   format_.emplace(emit::Format{architecture_->machine, as_assembly, options_.function_sections, options_.data_sections,
                                options_.relocation_model, code_model(options_, *reader_)});
   compile_functions();
+  if (options_.observer) return;
   {
     const Timer timer(options_.time_passes, report_.join_seconds);
     object_.emplace(module_, *format_);

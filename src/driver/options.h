@@ -10,6 +10,8 @@
 
 namespace lathe::driver {
 
+class Observer;
+
 enum class FileType : u8 {
   assembly,
   object,
@@ -36,6 +38,7 @@ struct Options {
   bool print_after_all = false;
   std::vector<std::string> print_after;      // Names of passes.
   std::vector<std::string> print_functions;  // If there are any, only these are printed.
+  Observer* observer = nullptr;              // With one, no output is written.
 
   bool prints() const { return print_after_all || !print_after.empty(); }
 };

@@ -182,12 +182,14 @@ void run_stages(Unit& unit, Stage first, Stage last, Report& report) {
   for (const Pass& pass : passes) {
     if (pass.leaves > last) break;
     if (pass.leaves < first || unit.level < pass.lowest_level) continue;
+    if (options.observer) options.observer->before(pass.name, unit);
     {
       const Timer timer(options.time_passes, report.pass_seconds[&pass - passes]);
       pass.run(unit);
       // Each pass leaves a copy of the function behind, and at -O3 there are dozens.
       if (unit.level >= 3 && pass.leaves < Stage::portable_ir) opt::reclaim_arena(unit.ir);
     }
+    if (options.observer) options.observer->after(pass.name, unit);
     if (options.prints() && pass.leaves != Stage::written) print(unit, pass);
     if (options.statistics) count(unit, pass, report.statistics);
     if (options.verify) verify(unit, pass);

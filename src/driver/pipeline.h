@@ -45,6 +45,17 @@ struct Unit {
   ir::Builder::Mode mode() const { return level == 0 ? ir::Builder::Mode::verbatim : ir::Builder::Mode::optimize; }
 };
 
+// Looks on as some of a module's functions go through. Only those are lowered, and one thread must do all the work.
+class Observer {
+ public:
+  virtual bool follows(const ir::Global& function) const = 0;
+  virtual void before(std::string_view pass, Unit& unit) = 0;
+  virtual void after(std::string_view pass, Unit& unit) = 0;
+
+ protected:
+  ~Observer() = default;
+};
+
 // Leaves the result in `unit.ir` if another visit is to come, or if the output is IR.
 void run_pipeline(Unit& unit, Report& report);
 

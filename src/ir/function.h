@@ -22,6 +22,8 @@ using BlockId = Id<struct BlockTag>;
 using SlotId = Id<struct SlotTag>;
 using LocationId = Id<struct LocationTag>;
 
+class Tracer;
+
 class Inst {
  public:
   Inst() = default;
@@ -162,6 +164,7 @@ struct Tables {
   IdVec<LocationId, Location> locations;
   Vec<Variable> variables;
   MetadataId subprogram;  // None unless the function is to be described in DWARF.
+  Tracer* tracer = nullptr;
 };
 
 class Function {

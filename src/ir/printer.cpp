@@ -21,14 +21,21 @@ using syntax::add_item;
 
 class FunctionPrinter {
  public:
-  explicit FunctionPrinter(const Function& function)
-      : function_(function), values_(function), phi_inputs_(function.insts.size()), arrivals_(function.block_count()) {}
+  FunctionPrinter(const Function& function, bool marks_values)
+      : function_(function),
+        marks_values_(marks_values),
+        values_(function),
+        phi_inputs_(function.insts.size()),
+        arrivals_(function.block_count()) {}
 
   PrintedFunction print() {
     std::vector<std::string> bodies;
     for (const BlockId block : function_.order) {
       if (block == function_.entry()) print_slots();
-      for (const Value value : function_.body(block)) values_.print(value);
+      for (const Value value : function_.body(block)) {
+        mark(value);
+        values_.print(value);
+      }
       print_terminator(block);
       bodies.push_back(std::exchange(text(), {}));
     }
@@ -55,6 +62,10 @@ class FunctionPrinter {
 
   std::string& text() { return values_.out.text; }
 
+  void mark(Value value) {
+    if (marks_values_) append(text(), "; ", value.index, '\n');
+  }
+
   void print_slots() {
     const TypeTable& types = function_.module().types;
     const IdVec<SlotId, StackSlot>& slots = function_.tables().slots;
@@ -73,6 +84,7 @@ class FunctionPrinter {
   }
 
   void print_phi(Value phi) {
+    mark(phi);
     values_.line(values_.assignment(phi), "phi ", values_.type_of(phi), ' ', phi_inputs_[phi.index]);
   }
 
@@ -117,6 +129,7 @@ class FunctionPrinter {
   }
 
   void print_terminator(BlockId block) {
+    mark(function_.terminator(block));
     std::string detours;
     std::vector<std::string> labels;
     for (u32 index = 0; index < function_.edges(block).size(); ++index)
@@ -171,6 +184,7 @@ class FunctionPrinter {
   }
 
   const Function& function_;
+  bool marks_values_;
   InstructionPrinter values_;
   std::vector<std::string> phi_inputs_;  // Indexed by value.
   std::vector<Arrival> arrivals_;        // Indexed by block.
@@ -178,6 +192,8 @@ class FunctionPrinter {
 
 }  // namespace
 
-PrintedFunction print_function(const Function& function) { return FunctionPrinter(function).print(); }
+PrintedFunction print_function(const Function& function, bool marks_values) {
+  return FunctionPrinter(function, marks_values).print();
+}
 
 }  // namespace lathe::ir

@@ -22,7 +22,8 @@ struct PrintedFunction {
   std::vector<LabelName> labels;          // The blocks whose addresses initialisers hold.
 };
 
-PrintedFunction print_function(const Function& function);
+// If it `marks_values`, the lines of each instruction follow a comment line such as `; 12`, which gives its number.
+PrintedFunction print_function(const Function& function, bool marks_values = false);
 
 // The whole module, with these bodies in this order. A function that has none among them becomes a declaration.
 std::string print_module(const Module& module, Span<const PrintedFunction> bodies);

@@ -1,5 +1,7 @@
 #include "ir/rewriter.h"
 
+#include "ir/tracer.h"
+
 namespace lathe::ir {
 
 RewriterBase::RewriterBase(const Function& source, Builder::Mode mode)
@@ -41,6 +43,7 @@ void RewriterBase::finish(Function& replaced) {
   for (Label& label : fresh.labels)
     if (label.block && !fresh.terminator(label.block)) label.block = {};
   build.finish();
+  if (Tracer* tracer = old.tables().tracer) tracer->rebuilt(old, fresh, new_value);
   replaced = std::move(fresh);
 }
 

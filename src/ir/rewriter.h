@@ -44,7 +44,10 @@ class Rewriter : public RewriterBase {
 
   // Hooks. Those that return a Value give what the old one now stands for, or none if the pass tracks that itself.
   void rewrite_block(BlockId block) {
-    for (const Value phi : old.phis(block)) new_value[phi] = pass().rewrite_phi(phi);
+    for (const Value phi : old.phis(block)) {
+      build.location = old.locations[phi];
+      new_value[phi] = pass().rewrite_phi(phi);
+    }
     for (const Value value : old.body(block)) {
       build.location = old.locations[value];
       new_value[value] = pass().rewrite(value);

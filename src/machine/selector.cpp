@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "ir/cfg.h"
+#include "ir/tracer.h"
 
 namespace lathe::machine {
 namespace {
@@ -52,6 +53,18 @@ void Selector::run() {
   resolve_aliases();
   make_order(reachable);
   if (!source.tables().variables.empty() && function.frame.has_dynamic_allocas) list_dynamic_allocas();
+  if (source.tables().tracer) trace_registers();
+}
+
+inline void Selector::trace_rule() {
+  if (ir::Tracer* tracer = source.tables().tracer; tracer && rule) [[unlikely]]
+    tracer->fired(std::exchange(rule, nullptr), source, source.locations[current_]);
+}
+
+void Selector::trace_registers() const {
+  for (const Value value : source.insts.ids())
+    if (const VReg vreg = values_[value].vreg)
+      source.tables().tracer->assigned(value, (aliases_.empty() ? vreg : aliases_[vreg]).index);
 }
 
 void Selector::list_dynamic_allocas() {
@@ -202,6 +215,7 @@ void Selector::select_block(BlockId block) {
   current_ = bounds.terminator;
   location = source.locations[current_];
   select_terminator();
+  trace_rule();
   const Slice edges = function.edge_pool.append(edges_);
   reverse_from(code, first);
   if (function.options.optimize) sink_increments();
@@ -228,6 +242,7 @@ inline void Selector::select_instruction(Value value) {
   current_ = value;
   location = source.locations[value];
   select(value);
+  trace_rule();
   reverse_from(function.insts, start);
 }
 

@@ -127,7 +127,8 @@ class Selector {
 
   Function& function;
   const ir::Function& source;
-  ir::LocationId location;  // Given to what is emitted.
+  ir::LocationId location;     // Given to what is emitted.
+  const char* rule = nullptr;  // The last one to match, for a tracer.
 
  protected:
   explicit Selector(Function& function);
@@ -200,6 +201,8 @@ class Selector {
   void select_block(BlockId block);
   void select_terminator();
   void select_instruction(Value value);
+  void trace_rule();
+  void trace_registers() const;
   void sink_increments();
   void finish_block(BlockId block, u32 first, Slice edges);
   void resolve_aliases();

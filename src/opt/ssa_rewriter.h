@@ -90,7 +90,11 @@ class SsaRewriter : public ir::Rewriter<Pass> {
 
     this->built_for[block] = {this->fresh.order.size(), 1};
     builder.start_block(block);
-    for (const Value phi : source.phis(block)) define(phi, builder.phi(source.type(phi)));
+    for (const Value phi : source.phis(block)) {
+      builder.location = source.locations[phi];
+      define(phi, builder.phi(source.type(phi)));
+    }
+    builder.location = {};
     phis.each_phi(block, [&](VariableId variable) { write(variable, builder.phi(variables_[variable].type)); });
     for (const Value phi : source.phis(block)) pass().after_phi(phi, this->fresh.phis(block)[source[phi].payload()]);
     for (const Value value : source.body(block)) {

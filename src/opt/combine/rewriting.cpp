@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "ir/fold.h"
+#include "ir/tracer.h"
 
 namespace lathe::opt::rules {
 
@@ -142,6 +143,7 @@ Value Rewriting::only(Value value, Bits mask) {
 
 void Rewriting::note(const char* rule) {
   if (log_) log_->note(rule);
+  if (Tracer* tracer = source.tables().tracer) tracer->fired(rule, source, build.location);
   if (budget_ != 0 && --budget_ == 0 && log_) log_->note("out of budget");
 }
 

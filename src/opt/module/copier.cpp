@@ -41,7 +41,10 @@ void Copier::inline_here(Span<const Value> arguments) {
 
 void Copier::start_block(BlockId block) {
   build_.start_block(blocks_[block]);
-  for (const Value phi : source_.phis(block)) values_[phi] = build_.phi(source_.type(phi));
+  for (const Value phi : source_.phis(block)) {
+    locate(phi);
+    values_[phi] = build_.phi(source_.type(phi));
+  }
 }
 
 Span<const Value> Copier::operands(Value value) {

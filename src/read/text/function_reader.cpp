@@ -4,6 +4,7 @@
 // given its id, and a value a placeholder, unless it is only a phi that wants it.
 
 #include "read/text/function_reader.h"
+#include "ir/tracer.h"
 
 #include <algorithm>
 #include <utility>
@@ -250,7 +251,8 @@ class FunctionReader final : private Parser, private OperandSource, private Loca
     const std::optional<Name> name = accept_name(TokenKind::local);
     if (name) expect('=');
     debug_.start_instruction();
-    if (const Value result = read_instruction()) {
+    const Value result = read_instruction();
+    if (result) {
       define_value(name, result);
     } else if (name) {
       fail("this instruction has no result to name");
@@ -261,6 +263,8 @@ class FunctionReader final : private Parser, private OperandSource, private Loca
       if (kind.hash == "tbaa"_word && body_.is_unoptimized()) read_alias_tag();
       kind.hash == "dbg"_word && debug_.is_wanted() ? debug_.read_location() : skip_metadata();
     }
+    if (ir::Tracer* tracer = function_.tables().tracer)
+      tracer->parsed({statement_, token().start}, function_, Value(statements_.back().first_instruction), result);
   }
 
   void read_alias_tag() {

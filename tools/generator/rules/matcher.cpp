@@ -8,12 +8,6 @@
 namespace lathe::generator::rules {
 namespace {
 
-std::string quoted(std::string_view text) {
-  std::string out = "\"";
-  for (const char c : text) append(out, c == '"' || c == '\\' ? "\\" : "", c);
-  return out + '"';
-}
-
 std::string call(const Term& list, const Node& match) {
   std::string out = list.text + "(s";
   for (const Term& child : list.children)
@@ -45,7 +39,7 @@ std::string condition(const Test& test) {
 
 class Writer {
  public:
-  Writer(std::string_view path, const Dialect& dialect) : path_(quoted(path)), dialect_(dialect) {
+  Writer(std::string_view path, const Dialect& dialect) : path_(string_literal(path)), dialect_(dialect) {
     name_ = path.substr(path.rfind('/') + 1);
     name_ = name_.substr(0, name_.find('.')) + "_rules";
   }
@@ -156,6 +150,12 @@ class Writer {
 };
 
 }  // namespace
+
+std::string string_literal(std::string_view text) {
+  std::string out = "\"";
+  for (const char c : text) append(out, c == '"' || c == '\\' ? "\\" : "", c);
+  return out + '"';
+}
 
 std::string atom(const Term& term, const Node& match) {
   if (term.kind == Term::Kind::code) return concat('(', term.text, ')');

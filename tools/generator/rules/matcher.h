@@ -16,6 +16,8 @@ class Dialect {
   virtual std::string statements(const Node& match) const = 0;
 };
 
+std::string string_literal(std::string_view text);
+
 // A name, a number or a C++ expression, in a guard or a result.
 std::string atom(const Term& term, const Node& match);
 

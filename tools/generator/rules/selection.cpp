@@ -60,17 +60,25 @@ class ResultWriter {
 
 class Selection final : public Dialect {
  public:
+  explicit Selection(std::string_view path) : file_(path.substr(path.rfind('/') + 1)) {}
+
   std::string signature(std::string_view name) const override {
     return concat("bool ", name, "(Selector& s, ir::Value self)");
   }
-  std::string statements(const Node& match) const override { return ResultWriter(match).write(); }
+  std::string statements(const Node& match) const override {
+    const std::string name = concat(file_, ':', match.rule->line, ": ", match.rule->text);
+    return concat("s.rule = ", string_literal(name), "; ", ResultWriter(match).write());
+  }
+
+ private:
+  std::string_view file_;
 };
 
 }  // namespace
 
 std::string compile_selection(std::string_view path, std::string_view text) {
   const std::vector<Rule> rules = parse(text);
-  return write_matcher(build_tree(rules), path, Selection());
+  return write_matcher(build_tree(rules), path, Selection(path));
 }
 
 }  // namespace lathe::generator::rules

@@ -33,7 +33,11 @@ class RuleParser {
   RuleParser(std::string_view text, u32 line) : text_(text), line_(line) {}
 
   Rule rule() {
+    const std::string_view text = text_;
     Rule rule{line_, term()};
+    for (size_t i = 0; i < text.size(); ++i)
+      if (!std::isspace(static_cast<u8>(text[i])))
+        append(rule.text, !rule.text.empty() && std::isspace(static_cast<u8>(text[i - 1])) ? " " : "", text[i]);
     expect("=>");
     rule.result = term();
     if (at_end()) return rule;

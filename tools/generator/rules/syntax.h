@@ -37,6 +37,7 @@ struct Rule {
   Term result;
   std::vector<Term> guards;
   bool has_constants_right = false;  // Whether the code to be matched has no constant on the left where it can commute.
+  std::string text;                  // As written, with its fields filled in and its spaces squeezed.
 };
 
 // Throws an Error that has the line.
