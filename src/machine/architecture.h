@@ -13,6 +13,8 @@ class Object;
 
 namespace lathe::machine {
 
+struct Loader;
+
 // Owns one Target for each distinct set of features. It is asked before the workers start.
 class TargetCache {
  public:
@@ -37,7 +39,8 @@ struct Architecture {
   Span<const char* const> assembler;  // The command that runs the system's assembler.
   // Refuses a module that is meant for an ABI which the target lacks.
   void (*check_abi)(std::string_view triple, const ir::Module& module) = nullptr;
-  std::string_view system = {};  // If not empty, it serves only triples of which a later part starts so.
+  std::string_view system = {};    // If not empty, it serves only triples of which a later part starts so.
+  const Loader* loader = nullptr;  // For the JIT. Null unless Lathe itself runs on this architecture.
 };
 
 }  // namespace lathe::machine
