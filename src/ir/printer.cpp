@@ -28,13 +28,20 @@ class FunctionPrinter {
         phi_inputs_(function.insts.size()),
         arrivals_(function.block_count()) {}
 
+  PrintedFunction print_lifted() {
+    values_.name_by_addresses();
+    return print();
+  }
+
   PrintedFunction print() {
     std::vector<std::string> bodies;
     for (const BlockId block : function_.order) {
       if (block == function_.entry()) print_slots();
       for (const Value value : function_.body(block)) {
         mark(value);
+        const size_t start = text().size();
         values_.print(value);
+        add_addresses(value, start);
       }
       print_terminator(block);
       bodies.push_back(std::exchange(text(), {}));
@@ -42,13 +49,13 @@ class FunctionPrinter {
     append(text(), syntax::prototype(function_.module(), function_.id(), function_.signature, true), " {\n");
     for (u32 index = 0; index < bodies.size(); ++index) {
       const BlockId block = function_.order[index];
-      append(text(), 'b', block.index, ":\n");
+      append(text(), values_.label(block), ":\n");
       for (const Value phi : function_.phis(block)) print_phi(phi);
       text() += bodies[index];
     }
     text() += "}\n";
     for (const Label& label : function_.labels)
-      if (label.global && label.block) values_.out.labels.push_back({label.global, concat("%b", label.block.index)});
+      if (label.global && label.block) values_.out.labels.push_back({label.global, '%' + values_.label(label.block)});
     return std::move(values_.out);
   }
 
@@ -64,6 +71,17 @@ class FunctionPrinter {
 
   void mark(Value value) {
     if (marks_values_) append(text(), "; ", value.index, '\n');
+  }
+
+  // Ends the first line of each statement from `start` on with the address of the instruction that the value came from.
+  void add_addresses(Value value, size_t start) {
+    constexpr size_t column = 72;
+    const std::string address = values_.is_lifted() ? values_.address_of(value) : "";
+    if (address.empty()) return;
+    for (size_t end; (end = text().find('\n', start)) != std::string::npos; start = text().find('\n', end) + 1) {
+      if (text().compare(start, 4, "    ") == 0 || text()[start + 2] == ']') continue;
+      text().insert(end, concat(std::string(column - std::min(end - start, column - 2), ' '), "; 0x", address));
+    }
   }
 
   void print_slots() {
@@ -114,18 +132,18 @@ class FunctionPrinter {
   std::string take_edge(BlockId block, u32 index, std::string& detours) {
     const Edge& edge = function_.edges(block)[index];
     if (needs_own_block(block, edge)) {
-      const std::string detour = concat('b', block.index, ".edge", index);
+      const std::string detour = concat(values_.label(block), ".edge", index);
       std::swap(text(), detours);
       append(text(), detour, ":\n");
       add_phi_inputs(edge.target, name_arguments(edge), detour);
-      values_.line("br label %b", edge.target.index);
+      values_.line("br label %", values_.label(edge.target));
       std::swap(text(), detours);
       return "label %" + detour;
     }
     Arrival& first = arrivals_[edge.target.index];
     if (first.source != block) first = {block, function_.arguments(edge), name_arguments(edge)};
-    add_phi_inputs(edge.target, first.names, concat('b', block.index));
-    return concat("label %b", edge.target.index);
+    add_phi_inputs(edge.target, first.names, values_.label(block));
+    return "label %" + values_.label(edge.target);
   }
 
   void print_terminator(BlockId block) {
@@ -135,7 +153,9 @@ class FunctionPrinter {
     for (u32 index = 0; index < function_.edges(block).size(); ++index)
       labels.push_back(take_edge(block, index, detours));
     const Value terminator = function_.terminator(block);
+    const size_t start = text().size();
     values_.line(values_.assignment(terminator), spell_terminator(terminator, labels), weights(block));
+    add_addresses(terminator, start);
     text() += detours;
   }
 
@@ -194,6 +214,10 @@ class FunctionPrinter {
 
 PrintedFunction print_function(const Function& function, bool marks_values) {
   return FunctionPrinter(function, marks_values).print();
+}
+
+PrintedFunction print_lifted_function(const Function& function) {
+  return FunctionPrinter(function, false).print_lifted();
 }
 
 }  // namespace lathe::ir

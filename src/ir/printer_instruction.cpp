@@ -1,6 +1,7 @@
 #include "ir/printer_instruction.h"
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "ir/printer_syntax.h"
 
@@ -8,29 +9,8 @@ namespace lathe::ir {
 namespace {
 
 using syntax::add_item;
-
-std::string hex(u64 bits, u32 digit_count) {
-  std::string digits;
-  while (digit_count-- > 0) digits += "0123456789ABCDEF"[bits >> digit_count * 4 & 15];
-  return digits;
-}
-
-// LLVM writes a float as the double of the same value. The hardware's conversion would quiet a signalling NaN.
-u64 widen_float(u32 bits) {
-  if ((bits >> 23 & 255) != 255) return std::bit_cast<u64>(double{std::bit_cast<float>(bits)});
-  return u64{bits >> 31} << 63 | u64{0x7ff} << 52 | (bits & low_mask(23)) << 29;
-}
-
-std::string scalar_constant(Type type, u64 bits) {
-  switch (type.kind()) {
-    case TypeKind::pointer: return bits ? concat("inttoptr (i64 ", static_cast<i64>(bits), " to ", type, ')') : "null";
-    case TypeKind::f16: return "0xH" + hex(bits, 4);
-    case TypeKind::bf16: return "0xR" + hex(bits, 4);
-    case TypeKind::f32: return "0x" + hex(widen_float(bits), 16);
-    case TypeKind::f64: return "0x" + hex(bits, 16);
-    default: return type == types::i1 ? (bits ? "true" : "false") : concat(sign_extend(bits, type.bits()));
-  }
-}
+using syntax::hex;
+using syntax::scalar_constant;
 
 std::string wide_constant(Type type, Span<const u64> words) {
   if (type == types::f80) return concat("0xK", hex(words[1], 4), hex(words[0], 16));
@@ -40,6 +20,11 @@ std::string wide_constant(Type type, Span<const u64> words) {
   std::string text = "u0x";
   for (size_t index = words.size(); index-- > 0;) text += hex(words[index], 16);
   return text;
+}
+
+std::string lower_case(std::string digits) {
+  for (char& digit : digits) digit |= 32;
+  return digits;
 }
 
 // How an intrinsic's name spells a type.
@@ -158,6 +143,34 @@ std::string assembly_callee(const InlineAsm& assembly) {
 InstructionPrinter::InstructionPrinter(const Function& function)
     : out{.id = function.id()}, function_(function), module_(function.module()) {}
 
+void InstructionPrinter::name_by_addresses() {
+  numbers_.resize(function_.insts.size());
+  labels_.resize(function_.block_count());
+  std::unordered_map<std::string, u32> uses;
+  u32 count = 0;
+  for (const BlockId block : function_.order) {
+    std::string address;
+    for (const Value value : IdRange<Value>{function_.blocks[block].first, function_.terminator(block).index + 1}) {
+      if (function_[value].has(OpInfo::leaf)) continue;
+      if (!function_.type(value).is_void()) numbers_[value.index] = count++;
+      if (address.empty() && function_.op(value) != Op::phi) address = address_of(value);
+    }
+    const std::string base = block == function_.entry() ? "entry" : "at_" + address;
+    const u32 earlier = uses[base]++;
+    labels_[block.index] = earlier ? concat(base, '.', earlier) : base;
+  }
+}
+
+std::string InstructionPrinter::label(BlockId block) const {
+  return is_lifted() ? labels_[block.index] : concat('b', block.index);
+}
+
+std::string InstructionPrinter::address_of(Value value) const {
+  if (!function_.locations[value]) return "";
+  const u32 address = function_.tables().locations[function_.locations[value]].line;
+  return lower_case(hex(address, floor_log2(address | 1) / 4 + 1));
+}
+
 std::string InstructionPrinter::spell(Type type) const { return syntax::type_name(module_.types, type); }
 
 std::string InstructionPrinter::type_of(Value value) const {
@@ -169,11 +182,11 @@ std::string InstructionPrinter::type_of(Value value) const {
 }
 
 std::string InstructionPrinter::assignment(Value value) const {
-  return function_.type(value).is_void() ? "" : concat("%v", value.index, " = ");
+  return function_.type(value).is_void() ? "" : concat("%v", number(value), " = ");
 }
 
 std::string InstructionPrinter::name(Value value) {
-  return function_[value].has(OpInfo::leaf) ? leaf(value) : concat("%v", value.index);
+  return function_[value].has(OpInfo::leaf) ? leaf(value) : concat("%v", number(value));
 }
 
 std::string InstructionPrinter::address_as(Type type, const std::string& pointer) const {
@@ -185,7 +198,7 @@ std::string InstructionPrinter::leaf(Value value) {
   const Inst& inst = function_[value];
   switch (inst.op()) {
     case Op::argument: return concat("%a", inst.payload());
-    case Op::constant: return scalar_constant(inst.type(), inst.bits());
+    case Op::constant: return scalar_constant(inst.type(), inst.bits(), is_lifted());
     case Op::wide_constant: return wide_constant(inst.type(), function_.wide_words(inst));
     case Op::zero_aggregate: return "zeroinitializer";
     case Op::undef: return "undef";
@@ -206,11 +219,11 @@ std::string InstructionPrinter::leaf(Value value) {
       const BlockId block = function_.labels[inst.payload()].block;
       if (!block) return scalar_constant(inst.type(), 1);
       return address_as(inst.type(),
-                        concat("blockaddress(", syntax::global_name(module_, out.id), ", %b", block.index, ')'));
+                        concat("blockaddress(", syntax::global_name(module_, out.id), ", %", label(block), ')'));
     }
     // Taken out at each use, because nothing can follow an invoke in its block.
     case Op::result: return temporary("extractvalue ", typed(producer(value)), ", ", inst.payload());
-    default: return concat("%v", value.index);
+    default: return concat("%v", number(value));
   }
 }
 

@@ -17,6 +17,12 @@ class InstructionPrinter {
  public:
   explicit InstructionPrinter(const Function& function);
 
+  // For a lifted function: see print_lifted_function.
+  void name_by_addresses();
+  bool is_lifted() const { return !labels_.empty(); }
+  std::string address_of(Value value) const;  // In hexadecimal. Empty if it has no location.
+  std::string label(BlockId block) const;
+
   // Prints anything but a phi or a terminator.
   void print(Value value);
   // These may first print a line that the value needs.
@@ -56,6 +62,7 @@ class InstructionPrinter {
     return label;
   }
 
+  u32 number(Value value) const { return is_lifted() ? numbers_[value.index] : value.index; }
   std::string spell(Type type) const;
   std::string leaf(Value value);
   std::string address_as(Type type, const std::string& pointer) const;
@@ -92,6 +99,8 @@ class InstructionPrinter {
   const Module& module_;
   u32 temporary_count_ = 0;
   std::unordered_set<std::string> declared_;
+  std::vector<u32> numbers_;         // Of a lifted function's values,
+  std::vector<std::string> labels_;  // and the names of its blocks.
 };
 
 }  // namespace lathe::ir

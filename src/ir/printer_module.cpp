@@ -15,10 +15,35 @@ namespace {
 
 using namespace syntax;
 
+// These two give the first run that ends after `offset`, if there is one.
+const Initializer::Address* address_from(const Initializer& contents, u64 offset) {
+  const auto* found = std::partition_point(contents.addresses.begin(), contents.addresses.end(),
+                                           [&](const auto& run) { return run.offset + run.size <= offset; });
+  return found == contents.addresses.end() ? nullptr : found;
+}
+const Initializer::Bytes* bytes_from(const Initializer& contents, u64 offset) {
+  const auto* found = std::partition_point(contents.bytes.begin(), contents.bytes.end(),
+                                           [&](const auto& run) { return run.offset + run.data.size() <= offset; });
+  return found == contents.bytes.end() ? nullptr : found;
+}
+
+std::string bytes_of(const Initializer& contents, u64 offset, u64 size) {
+  std::string bytes(size, 0);
+  const Initializer::Bytes* run = bytes_from(contents, offset);
+  for (; run && run != contents.bytes.end() && run->offset < offset + size; ++run)
+    for (u64 at = std::max(offset, run->offset); at < std::min(offset + size, run->offset + run->data.size()); ++at)
+      bytes[at - offset] = static_cast<char>(run->data[at - run->offset]);
+  return bytes;
+}
+
 class ModulePrinter {
  public:
-  ModulePrinter(const Module& module, Span<const PrintedFunction> bodies)
-      : module_(module), bodies_(bodies), has_body_(module.globals.size()), label_blocks_(module.globals.size()) {
+  ModulePrinter(const Module& module, Span<const PrintedFunction> bodies, bool follows_types)
+      : module_(module),
+        bodies_(bodies),
+        follows_types_(follows_types),
+        has_body_(module.globals.size()),
+        label_blocks_(module.globals.size()) {
     for (const PrintedFunction& body : bodies) {
       has_body_[body.id.index] = true;
       for (const PrintedFunction::LabelName& name : body.labels) label_blocks_[name.label.index] = name.block;
@@ -100,8 +125,49 @@ class ModulePrinter {
     return type == word ? difference : concat("trunc (", word, ' ', difference, " to ", type, ')');
   }
 
+  std::string typed_scalar(const Initializer& contents, Type type, u64 offset) const {
+    if (const Initializer::Address* field = address_from(contents, offset); field && field->offset == offset)
+      return concat(type, ' ', address_value(*field, type));
+    u64 bits = 0;
+    const std::string bytes = bytes_of(contents, offset, type.store_size());
+    for (u32 index = 0; index < bytes.size(); ++index) bits |= u64{static_cast<u8>(bytes[index])} << index * 8;
+    return concat(type, ' ', scalar_constant(type, bits, true));
+  }
+
+  std::string typed_member(const Initializer& contents, Type type, u64 offset) const {
+    constexpr u32 per_line = 8;
+    if (!type.is_aggregate()) return typed_scalar(contents, type, offset);
+    const Aggregate& shape = module_.types[type];
+    const std::string name = aggregate_body(module_.types, type);
+    const Initializer::Address* field = address_from(contents, offset);
+    const Initializer::Bytes* run = bytes_from(contents, offset);
+    if ((!field || field->offset >= offset + shape.size) && (!run || run->offset >= offset + shape.size))
+      return name + " zeroinitializer";
+    if (shape.member(0) == types::i8) return concat(name, " c", quoted(bytes_of(contents, offset, shape.size)));
+    std::string list;
+    for (u64 index = 0; index < shape.count; ++index)
+      append(list,
+             index == 0         ? ""
+             : index % per_line ? ", "
+                                : ",\n    ",
+             typed_scalar(contents, shape.member(0), offset + shape.offset(index)));
+    return concat(name, " [", list, ']');
+  }
+
+  std::string typed_initializer(const Global& global) const {
+    const Type type = global.value_type;
+    if (!type.is_aggregate() || module_.types[type].is_array) return typed_member(global.initializer, type, 0);
+    const Aggregate& shape = module_.types[type];
+    std::string list;
+    for (u64 index = 0; index < shape.count; ++index)
+      append(list, index ? ",\n  " : "\n  ",
+             typed_member(global.initializer, shape.member(index), shape.offset(index)));
+    return concat(type_name(module_.types, type), " <{", list, "\n}>");
+  }
+
   // The type and the value.
   std::string initializer(const Global& global) const {
+    if (follows_types_ && !global.value_type.is_void()) return typed_initializer(global);
     std::string types;
     std::string values;
     u64 end = 0;
@@ -195,6 +261,7 @@ class ModulePrinter {
 
   const Module& module_;
   Span<const PrintedFunction> bodies_;
+  bool follows_types_;
   std::vector<bool> has_body_;
   std::vector<std::string_view> label_blocks_;
   std::string text_;
@@ -203,7 +270,11 @@ class ModulePrinter {
 }  // namespace
 
 std::string print_module(const Module& module, Span<const PrintedFunction> bodies) {
-  return ModulePrinter(module, bodies).print();
+  return ModulePrinter(module, bodies, false).print();
+}
+
+std::string print_lifted_module(const Module& module, Span<const PrintedFunction> bodies) {
+  return ModulePrinter(module, bodies, true).print();
 }
 
 }  // namespace lathe::ir

@@ -1,6 +1,7 @@
 #include "ir/printer_syntax.h"
 
 #include <algorithm>
+#include <charconv>
 
 #include "support/error.h"
 
@@ -52,7 +53,39 @@ std::string function_attributes(const FunctionAttributes& attributes) {
   return text;
 }
 
+// LLVM writes a float as the double of the same value. The hardware's conversion would quiet a signalling NaN.
+u64 widen_float(u32 bits) {
+  if ((bits >> 23 & 255) != 255) return std::bit_cast<u64>(double{std::bit_cast<float>(bits)});
+  return u64{bits >> 31} << 63 | u64{0x7ff} << 52 | (bits & low_mask(23)) << 29;
+}
+
+// LLVM wants a point in a decimal.
+std::string double_constant(u64 bits, bool prefers_decimal) {
+  if (!prefers_decimal || (bits >> 52 & 0x7ff) == 0x7ff) return "0x" + hex(bits, 16);
+  char digits[32];
+  std::string text(digits, std::to_chars(digits, std::end(digits), std::bit_cast<double>(bits)).ptr);
+  if (text.find('.') == std::string::npos) text.insert(std::min(text.find('e'), text.size()), ".0");
+  return text;
+}
+
 }  // namespace
+
+std::string hex(u64 bits, u32 digit_count) {
+  std::string digits;
+  while (digit_count-- > 0) digits += "0123456789ABCDEF"[bits >> digit_count * 4 & 15];
+  return digits;
+}
+
+std::string scalar_constant(Type type, u64 bits, bool prefers_decimal) {
+  switch (type.kind()) {
+    case TypeKind::pointer: return bits ? concat("inttoptr (i64 ", static_cast<i64>(bits), " to ", type, ')') : "null";
+    case TypeKind::f16: return "0xH" + hex(bits, 4);
+    case TypeKind::bf16: return "0xR" + hex(bits, 4);
+    case TypeKind::f32: return double_constant(widen_float(bits), prefers_decimal);
+    case TypeKind::f64: return double_constant(bits, prefers_decimal);
+    default: return type == types::i1 ? (bits ? "true" : "false") : concat(sign_extend(bits, type.bits()));
+  }
+}
 
 void add_item(std::string& list, std::string_view item) { append(list, list.empty() ? "" : ", ", item); }
 

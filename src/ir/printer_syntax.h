@@ -25,6 +25,9 @@ bool has_name(const TypeTable& types, Type type);
 std::string type_name(const TypeTable& types, Type type);
 std::string aggregate_body(const TypeTable& types, Type type);
 std::string byte_array(u64 size);
+// A constant of up to 64 bits. A finite float or double is decimal if that is asked for and LLVM reads it back exactly.
+std::string scalar_constant(Type type, u64 bits, bool prefers_decimal = false);
+std::string hex(u64 bits, u32 digit_count);
 
 // The result's type; several results make a struct.
 std::string result_type(const TypeTable& types, const Signature& signature);
