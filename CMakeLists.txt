@@ -7,6 +7,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Designated initialisers leave out the members whose defaults serve.
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
+# The command and both libraries are linked from the same objects.
+add_compile_options(-fPIC -fvisibility=hidden -fvisibility-inlines-hidden)
 
 set(GENERATED ${CMAKE_BINARY_DIR}/generated)
 include(cmake/targets.cmake)

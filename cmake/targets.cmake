@@ -14,6 +14,9 @@ function(keep_chosen_targets list_name)
   list(FILTER others INCLUDE REGEX "(^|/)target/[^/]+/[^/]+$")
   list(FILTER others EXCLUDE REGEX "(^|/)target/(${chosen})/[^/]+$")
   list(REMOVE_ITEM ${list_name} ${others})
+  if(NOT arm IN_LIST LATHE_TARGETS)  # The lifter decodes with that target's table.
+    list(FILTER ${list_name} EXCLUDE REGEX "/(src|tests)/lift/|/tools/lathe/(lift|translate)[^/]*$")
+  endif()
   set(${list_name} ${${list_name}} PARENT_SCOPE)
 endfunction()
 

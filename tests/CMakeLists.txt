@@ -1,5 +1,6 @@
 find_package(GTest QUIET)
 file(GLOB_RECURSE unit_test_sources CONFIGURE_DEPENDS *_test.cpp)
+keep_chosen_targets(unit_test_sources)
 if(GTest_FOUND AND unit_test_sources)
   add_executable(unit_tests EXCLUDE_FROM_ALL ${unit_test_sources})
   set_target_properties(unit_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})

@@ -25,8 +25,8 @@ emit::CodeModel code_model(const Options& options, const read::Reader& reader) {
 
 }  // namespace
 
-void Compilation::compile(std::string_view input, emit::Output& output) {
-  open(input);
+void Compilation::compile(const read::Source& source, emit::Output& output) {
+  open(source);
   if (options_.file_type != FileType::ir) check_target();
   if (options_.level >= 3 || opt::Program::needs_inlining(module_))
     optimizer_.emplace(module_, options_, *reader_, log_).optimize();
@@ -50,10 +50,10 @@ std::string_view Compilation::default_layout(std::string_view triple) const {
   return architecture_for(triple).data_layout;
 }
 
-void Compilation::open(std::string_view input) {
+void Compilation::open(const read::Source& source) {
   const Timer timer(options_.time_passes, report_.open_seconds);
   try {
-    reader_ = read::open_module(input, *this, module_);
+    reader_ = source.open(*this, module_);
   } catch (const Error&) {
     // A module for another system may well hold what Lathe cannot read, but then the system is the thing to name.
     if (options_.file_type != FileType::ir) architecture_for(module_.triple);

@@ -19,8 +19,8 @@ class Compilation : private Jobs, private read::LayoutSource {
   // `log` takes what the options ask to have printed.
   Compilation(const Options& options, emit::Output& log) : options_(options), log_(log) {}
 
-  // Call it once. `read::input_padding` zero bytes follow the input. Throws an Error.
-  void compile(std::string_view input, emit::Output& output);
+  // Call it once. Throws an Error.
+  void compile(const read::Source& source, emit::Output& output);
 
  private:
   struct alignas(64) Worker {  // No two share a cache line.
@@ -33,7 +33,7 @@ class Compilation : private Jobs, private read::LayoutSource {
   void run(u32 job, u32 worker) override;
 
   const machine::Architecture& architecture_for(std::string_view triple) const;
-  void open(std::string_view input);
+  void open(const read::Source& source);
   void check_target();
   void list_functions();
   void choose_targets();

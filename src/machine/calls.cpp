@@ -7,6 +7,14 @@ namespace lathe::machine {
 using ir::Op;
 using ir::Param;
 
+std::optional<Operand> direct_callee(const Selector& s, Value callee) {
+  const ir::Inst& inst = s[callee];
+  const bool is_function = inst.op() == Op::global_address && inst.offset() == 0 &&
+                           s.source.module()[inst.global()].kind != ir::GlobalKind::variable;
+  if (!is_function && inst.op() != Op::external_address) return {};
+  return symbol_of(inst);
+}
+
 Value call_before(const Selector& s, Value ret) {
   for (Value value(ret.index - 1); s.is_in_block(value); --value.index) {
     if (s.op(value) == Op::call) return value;

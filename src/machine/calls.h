@@ -1,6 +1,8 @@
 // What every target's lowering of calls and thread-local variables asks of the IR.
 #pragma once
 
+#include <optional>
+
 #include "machine/selector.h"
 
 namespace lathe::machine {
@@ -16,6 +18,9 @@ inline Operand symbol_of(const ir::Inst& leaf) {
                                                                    : OperandKind::label;
   return Operand::of(kind, leaf.payload());
 }
+
+// The symbol of a callee that is a function or a library routine.
+std::optional<Operand> direct_callee(const Selector& s, Value callee);
 
 // The call that is the last thing with an effect before a `ret`, if there is one.
 Value call_before(const Selector& s, Value ret);

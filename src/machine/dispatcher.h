@@ -6,6 +6,7 @@
 
 #include "machine/selector.h"
 #include "machine/target.h"
+#include "support/error.h"
 
 namespace lathe::machine {
 
@@ -60,7 +61,11 @@ void Dispatcher<Self>::select(Value value) {
     case Op::cond_br: return select_conditional_branch(s, value);
     case Op::table_br: return select_table_branch(s, vreg(inst[0]));
     case Op::call:
-    case Op::invoke: return lower_call(s, value);
+    case Op::invoke:
+      // One that is in its place has been claimed by its `ret`.
+      if (source.call(inst).tail == ir::TailCall::required)
+        unsupported("a musttail call that is not just before its return");
+      return lower_call(s, value);
     case Op::ret: return lower_return(s, value);
     case Op::landing_pad:
     case Op::eh_type_id: return lower_exception(s, value);
@@ -101,6 +106,19 @@ void Dispatcher<Self>::select(Value value) {
   const Span<const Value> operands = source.operands(inst);
   const ir::Type first = operands.empty() ? ir::Type() : type(operands[0]);
   inst.type().is_vector() || first.is_vector() ? select_vector(s, value) : select_scalar(s, value, first);
+}
+
+// For a `select` that no instruction does. The target supplies `branch_if(s, condition, if_true, if_false)`.
+template <typename Self>
+void select_by_branch(Self& s, Value select) {
+  const VReg if_true = s.vreg(s[select][1]);
+  const VReg if_false = s.vreg(s[select][2]);
+  const ir::BlockId otherwise = s.new_block();
+  const ir::BlockId join = s.new_block({s.vreg(select)});
+  branch_if(s, s[select][0], join, otherwise);
+  s.end_block({s.edge_to(join, 0.5, {if_true}), s.edge_to(otherwise, 0.5)}, otherwise);
+  s.jump(join);
+  s.end_block({s.edge_to(join, 1, {if_false})}, join);
 }
 
 // The InstructionSelector that hands a function and its subtarget to `stage`.

@@ -73,4 +73,47 @@ class FrameWriter {
   }
 };
 
+// For a target whose blocks stay whole. `Self` makes this class its friend, and supplies:
+//
+//   describe_frame(bool)   unwind steps that say whether the frame is there, where the code before says otherwise
+//   emit_prologue(), emit_epilogue()
+//   lower_generic(inst)    copies, spills and reloads
+//   expand(inst)           a pseudo-instruction
+//   copy(inst)             any other, with its stack slots located
+template <typename Self>
+class PlainFrameWriter : public FrameWriter {
+ protected:
+  using FrameWriter::FrameWriter;
+
+  void lower_code(const IdVec<BlockId, FrameState>& states) {
+    lower_blocks(states,
+                 [&](BlockId block, FrameState state) { lower_block(static_cast<Self&>(*this), block, state); });
+  }
+
+  bool is_in_frame_ = false;
+  bool describes_frame_ = false;  // At the end of the unwind steps so far.
+
+ private:
+  void lower_block(Self& self, BlockId block, FrameState state) {
+    const u32 start = out_.size();
+    location_ = {};
+    if (const bool is_present = state == FrameState::present; is_present != describes_frame_)
+      self.describe_frame(is_present);
+    if (state == FrameState::built) self.emit_prologue();
+    describes_frame_ = is_in_frame_ = state != FrameState::absent;
+    for (const Inst& inst : function_.code(block)) {
+      location_ = inst.location;
+      if (inst.opcode < generic::first_target) {
+        self.lower_generic(inst);
+      } else if (const InstInfo& info = function_.info(inst); info.has(InstInfo::pseudo)) {
+        self.expand(inst);
+      } else {
+        if (info.has(InstInfo::returns) && is_in_frame_) self.emit_epilogue();
+        self.copy(inst);
+      }
+    }
+    function_.blocks[block].insts = {start, out_.size() - start};
+  }
+};
+
 }  // namespace lathe::machine

@@ -5,9 +5,9 @@
 
 namespace lathe::read {
 
-std::unique_ptr<Reader> open_module(std::string_view input, const LayoutSource& layouts, ir::Module& module) {
-  if (!bitcode::is_bitcode(input)) return std::make_unique<text::ModuleReader>(input, layouts, module);
-  return std::make_unique<bitcode::ModuleReader>(input, layouts, module);
+std::unique_ptr<Reader> IrSource::open(const LayoutSource& layouts, ir::Module& module) const {
+  if (!bitcode::is_bitcode(input_)) return std::make_unique<text::ModuleReader>(input_, layouts, module);
+  return std::make_unique<bitcode::ModuleReader>(input_, layouts, module);
 }
 
 }  // namespace lathe::read

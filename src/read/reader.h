@@ -33,7 +33,22 @@ class LayoutSource {
 // Zero bytes that follow the input in memory, so that readers can load whole words without looking for its end.
 inline constexpr size_t input_padding = 32;
 
-// Fills `module`. The input must outlive both it and the reader.
-std::unique_ptr<Reader> open_module(std::string_view input, const LayoutSource& layouts, ir::Module& module);
+// Anything that a module can be made from.
+class Source {
+ public:
+  virtual ~Source() = default;
+  // Fills `module`, which is empty, with everything but the bodies. Throws an Error.
+  virtual std::unique_ptr<Reader> open(const LayoutSource& layouts, ir::Module& module) const = 0;
+};
+
+// Bitcode or text. `input_padding` zero bytes follow the input, which must outlive the module and the reader.
+class IrSource final : public Source {
+ public:
+  explicit IrSource(std::string_view input) : input_(input) {}
+  std::unique_ptr<Reader> open(const LayoutSource& layouts, ir::Module& module) const override;
+
+ private:
+  std::string_view input_;
+};
 
 }  // namespace lathe::read

@@ -6,7 +6,9 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "lathe"
@@ -52,22 +54,45 @@ def unpack(package: str, archive_pattern: str, folder: Path, *members: str) -> N
     run_quietly(["tar", "xf", archive, "--strip-components=1", "--wildcards", *members], folder)
 
 
+@dataclass(frozen=True)
+class BuildTree:
+    """A GNU package's sources, and the folder in which it is built."""
+    source: Path
+    objects: Path
+    environment: tuple[str, ...]  # NAME=VALUE
+
+    def configure(self, *options: str, omit: Sequence[str]) -> None:
+        self.run(self.source / "configure", *options, *(f"--disable-{part}" for part in omit))
+
+    def make(self, *goals: str) -> None:
+        self.run("make", f"-j{os.environ.get('CMAKE_BUILD_PARALLEL_LEVEL') or len(os.sched_getaffinity(0))}", *goals)
+
+    def run(self, *command: str | Path) -> None:
+        run_quietly(["env", *self.environment, *command, "MAKEINFO=true"], self.objects)
+
+
+@contextmanager
+def source_build(title: str, package: str, archive_pattern: str, *environment: str,
+                 leave_out: str = "") -> Iterator[BuildTree]:
+    """Unpacks a source package into a folder that lasts as long as the `with`."""
+    print(f"Building {title}, once. That takes some minutes.", file=sys.stderr)
+    install("bison", "flex", "gcc", "make")
+    with tempfile.TemporaryDirectory() as scratch:
+        tree = BuildTree(Path(scratch, "source"), Path(scratch, "objects"), environment)
+        tree.source.mkdir()
+        tree.objects.mkdir()
+        unpack(package, archive_pattern, tree.source, *([f"--exclude={leave_out}"] if leave_out else []))
+        yield tree
+
+
 def binutils(triple: str) -> Path:
     """A folder with GNU's TRIPLE-as and TRIPLE-ld. They are built without optimisation, which is far quicker."""
     def build(folder: Path) -> None:
-        print(f"Building GNU as and ld for {triple}, once. That takes a few minutes.", file=sys.stderr)
-        install("bison", "flex", "gcc", "make")
-        with tempfile.TemporaryDirectory() as scratch:
-            source, objects = Path(scratch, "source"), Path(scratch, "objects")
-            source.mkdir()
-            objects.mkdir()
-            unpack("binutils-source", "binutils/binutils-*.tar.xz", source)
-            omitted = [f"--disable-{part}" for part in BINUTILS_OMITS]
-            run_quietly([source / "configure", f"--target={triple}", *omitted, "CFLAGS=-O0", "MAKEINFO=true"], objects)
-            jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or len(os.sched_getaffinity(0))
-            run_quietly(["make", f"-j{jobs}", "MAKEINFO=true", "all-gas", "all-ld"], objects)
-            shutil.copy(objects / "gas/as-new", folder / f"{triple}-as")
-            shutil.copy(objects / "ld/ld-new", folder / f"{triple}-ld")
-            shutil.copytree(objects / "ld/ldscripts", folder / "ldscripts")
+        with source_build(f"GNU as and ld for {triple}", "binutils-source", "binutils/binutils-*.tar.xz") as tree:
+            tree.configure(f"--target={triple}", "CFLAGS=-O0", omit=BINUTILS_OMITS)
+            tree.make("all-gas", "all-ld")
+            shutil.copy(tree.objects / "gas/as-new", folder / f"{triple}-as")
+            shutil.copy(tree.objects / "ld/ld-new", folder / f"{triple}-ld")
+            shutil.copytree(tree.objects / "ld/ldscripts", folder / "ldscripts")
 
     return cached(f"binutils-{triple}", build)

@@ -1,4 +1,5 @@
 file(GLOB command_sources CONFIGURE_DEPENDS *.cpp)
+keep_chosen_targets(command_sources)
 
 add_executable(lathe ${command_sources})
 set_target_properties(lathe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})

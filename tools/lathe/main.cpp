@@ -1,4 +1,4 @@
-// The `lathe` command: a module in, a file out, and any error as a diagnostic with status 1.
+// The `lathe` command: picks a subcommand, and reports any error as a diagnostic with status 1.
 
 #include <unistd.h>
 
@@ -6,13 +6,23 @@
 #include <cstdio>
 #include <new>
 
-#include "command_line.h"
-#include "driver/compilation.h"
+#include "commands.h"
 #include "driver/files.h"
-#include "heap.h"
+#include "targets.h"
 
 namespace lathe::command {
 namespace {
+
+struct Subcommand {
+  std::string_view name, arguments, purpose;
+  int (*run)(Invocation& invocation);
+};
+
+// The first is the one that has no name.
+constexpr Subcommand subcommands[] = {
+    {"", "[FLAG...] [INPUT]", "compile LLVM IR, as text or bitcode, to assembly or an object", compile},
+    {"opt", "[FLAG...] [INPUT]", "optimise it, and write LLVM IR", optimize},
+};
 
 // The line, or of a long one the part around the column, and under it a caret.
 std::string point_at(std::string_view line, size_t column) {
@@ -45,30 +55,14 @@ int report(const Error& error, std::string_view where) {
   return 1;
 }
 
-void compile(const CommandLine& line) {
-  const driver::InputFile input(line.input);
-  prepare_heap(input.contents().size());
-  driver::OutputFile output(line.output);
-  driver::Stream log(STDERR_FILENO, "<stderr>");
-  driver::Compilation compilation(line.options, log);
-  compilation.compile(input.contents(), output);
-  output.commit();
-#ifdef NDEBUG
-  _exit(0);  // The system frees everything faster than the destructors would. Checked builds run them, to show leaks.
-#endif
-}
-
-int run(std::span<const char* const> arguments) {
-  std::string where = "lathe";
+int run(Arguments arguments) {
+  const Subcommand* chosen = &subcommands[0];
+  for (const Subcommand& subcommand : Span<const Subcommand>(subcommands).subspan(1))
+    if (!arguments.empty() && subcommand.name == arguments[0]) chosen = &subcommand;
+  Invocation invocation{arguments.subspan(chosen != &subcommands[0])};
+  const std::string& where = invocation.where;
   try {
-    const CommandLine line = parse(arguments);
-    if (line.action != CommandLine::Action::compile) {
-      driver::Stream(STDOUT_FILENO, "<stdout>").write(line.action == CommandLine::Action::help ? help() : version());
-      return 0;
-    }
-    where = line.input == "-" ? "<stdin>" : line.input;
-    compile(line);
-    return 0;
+    return chosen->run(invocation);
   } catch (const driver::FileError& error) {
     return report(error, "lathe");
   } catch (const Error& error) {
@@ -81,6 +75,26 @@ int run(std::span<const char* const> arguments) {
 }
 
 }  // namespace
+
+std::string usage() {
+  constexpr size_t purpose_column = 44;
+  std::string text;
+  for (const Subcommand& each : subcommands) {
+    std::string line =
+        concat(text.empty() ? "Usage: " : "       ", "lathe ", each.name, each.name.empty() ? "" : " ", each.arguments);
+    line.resize(std::max(line.size() + 2, purpose_column), ' ');
+    append(text, line, each.purpose, '\n');
+  }
+  return text;
+}
+
+int print(std::string_view text) {
+  driver::Stream(STDOUT_FILENO, "<stdout>").write(text);
+  return 0;
+}
+
 }  // namespace lathe::command
 
-int main(int count, char** arguments) { return lathe::command::run(std::span(arguments, count).subspan(count > 0)); }
+int main(int count, char** arguments) {
+  return lathe::command::run(lathe::command::Arguments(arguments, count).subspan(count > 0));
+}

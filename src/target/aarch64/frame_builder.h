@@ -8,13 +8,15 @@
 
 namespace lathe::aarch64 {
 
-class FrameBuilder : machine::FrameWriter {
+class FrameBuilder : public machine::PlainFrameWriter<FrameBuilder> {
  public:
   explicit FrameBuilder(machine::Function& function);
 
   void run();
 
  private:
+  friend PlainFrameWriter;
+
   // A register and any offset from it.
   struct Location {
     Reg base;
@@ -32,7 +34,6 @@ class FrameBuilder : machine::FrameWriter {
   Location locate(const Operand& base, i64 offset) const;
 
   // Ordinary instructions.
-  void lower_block(BlockId block, machine::FrameState state);
   void lower_generic(const Inst& inst);
   void copy(const Inst& inst);
 
@@ -57,8 +58,6 @@ class FrameBuilder : machine::FrameWriter {
   void expand_exchange_pair(const Operand* operands);
 
   const FrameLayout layout_;
-  bool is_in_frame_ = false;
-  bool describes_frame_ = false;  // At the end of the unwind steps so far.
   bool remembers_frame_ = false;  // Those steps have put the description of the whole frame aside.
   Vec<u32> table_branches_;       // The position of each.
 };

@@ -21,33 +21,12 @@ namespace generic = machine::generic;
 void FrameLowering::lower(Function& function) const { FrameBuilder(function).run(); }
 
 FrameBuilder::FrameBuilder(Function& function)
-    : FrameWriter(function), layout_(lay_out_frame(function)), table_branches_(function.arena()) {}
+    : PlainFrameWriter(function), layout_(lay_out_frame(function)), table_branches_(function.arena()) {}
 
 void FrameBuilder::run() {
   const bool may_wrap = function_.options.optimize && (layout_.save_count > 0 || layout_.locals_size > 0);
-  lower_blocks(may_wrap ? shrink_wrap(function_, layout_.saved) : IdVec<BlockId, FrameState>(function_.arena()),
-               [&](BlockId block, FrameState state) { lower_block(block, state); });
+  lower_code(may_wrap ? shrink_wrap(function_, layout_.saved) : IdVec<BlockId, FrameState>(function_.arena()));
   if (!table_branches_.empty()) compact_tables();
-}
-
-void FrameBuilder::lower_block(BlockId block, FrameState state) {
-  const u32 start = out_.size();
-  location_ = {};
-  if (const bool is_present = state == FrameState::present; is_present != describes_frame_) describe_frame(is_present);
-  if (state == FrameState::built) emit_prologue();
-  is_in_frame_ = state != FrameState::absent;
-  for (const Inst& inst : function_.code(block)) {
-    location_ = inst.location;
-    if (inst.opcode < generic::first_target) {
-      lower_generic(inst);
-    } else if (const InstInfo& info = function_.info(inst); info.has(InstInfo::pseudo)) {
-      expand(inst);
-    } else {
-      if (info.has(InstInfo::returns) && is_in_frame_) emit_epilogue();
-      copy(inst);
-    }
-  }
-  function_.blocks[block].insts = {start, out_.size() - start};
 }
 
 void FrameBuilder::lower_generic(const Inst& inst) {

@@ -19,7 +19,6 @@ constexpr i32 page_size = 4096;
 
 // Unwind steps follow the order of the code, which need not be the order in which it runs.
 void FrameBuilder::describe_frame(bool is_present) {
-  describes_frame_ = is_present;
   if (layout_.save_count == 0 && layout_.locals_size == 0) return;
   if (is_present && std::exchange(remembers_frame_, false)) return unwind(Unwind::restore_state);
   if (!is_present) {
@@ -60,7 +59,6 @@ void FrameBuilder::transfer_saves(bool restores) {
 }
 
 void FrameBuilder::emit_prologue() {
-  describes_frame_ = true;
   if (layout_.save_count > 0) transfer_saves(false);
   describe_saves(true);
   if (layout_.has_frame_pointer) {

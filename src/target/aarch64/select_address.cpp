@@ -151,14 +151,6 @@ bool binds_locally(const Selector& s, Operand symbol) {
   return s.source.module()[ir::GlobalId(symbol.value)].is_dso_local;
 }
 
-std::optional<Operand> direct_callee(const Selector& s, Value callee) {
-  const ir::Inst& inst = s[callee];
-  if (inst.op() == Op::external_address) return symbol_of(inst);
-  if (inst.op() != Op::global_address || inst.offset() != 0) return {};
-  if (s.source.module()[inst.global()].kind == ir::GlobalKind::variable) return {};
-  return symbol_of(inst);
-}
-
 VReg materialize_address(Selector& s, Value leaf) {
   const ir::Inst& inst = s[leaf];
   if (inst.op() == Op::stack_slot) return s.recipe(gpr, ADDXri, Operand::slot(ir::SlotId(inst.payload())), 0);

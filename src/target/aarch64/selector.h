@@ -71,8 +71,6 @@ Address address(Selector& s, Value pointer, u32 size, i32 offset = 0);
 // Of a pool constant, label, global or library symbol.
 VReg symbol_register(Selector& s, Operand symbol);
 bool binds_locally(const Selector& s, Operand symbol);
-// The symbol that a direct call names. Nothing if the call must go through a register.
-std::optional<Operand> direct_callee(const Selector& s, Value callee);
 VReg add_constant(Selector& s, Operand base, i64 number);
 // For any legal type. An integer is loaded with zeros above it.
 Opcode load_opcode(ir::Type type);

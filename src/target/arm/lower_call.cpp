@@ -278,11 +278,7 @@ void Arrival::finish(Selector& s, u32 offset_of_rest) {
   move_from_core(s, result_, {words_, words_in(type_)});
 }
 
-void lower_call(Selector& s, Value call) {
-  if (s.source.call(s[call]).tail == ir::TailCall::required)
-    unsupported("a musttail call that is not just before its return");
-  CallBuilder(s, call).emit_call();
-}
+void lower_call(Selector& s, Value call) { CallBuilder(s, call).emit_call(); }
 
 bool try_tail_call(Selector& s, Value ret) {
   const Value call = s.is_optimizing() || s.call_state->overwrites_arguments ? call_before(s, ret) : Value();

@@ -142,14 +142,6 @@ bool binds_locally(const Selector& s, Operand symbol) {
   return global.is_dso_local || global.kind == ir::GlobalKind::label;
 }
 
-std::optional<Operand> direct_callee(const Selector& s, Value callee) {
-  const ir::Inst& inst = s[callee];
-  const bool is_function = inst.op() == Op::global_address && inst.offset() == 0 &&
-                           s.source.module()[inst.global()].kind != ir::GlobalKind::variable;
-  if (!is_function && inst.op() != Op::external_address) return {};
-  return machine::symbol_of(inst);
-}
-
 void emit_load(Selector& s, ir::Type type, VReg result, Address from) {
   s.emit(load_of(type).displaced, Operand::define(result), from);
 }

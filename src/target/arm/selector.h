@@ -70,8 +70,6 @@ Address address(Selector& s, machine::Opcode opcode, Value pointer, i32 offset =
 VReg symbol_register(Selector& s, Operand symbol);
 // Whether a global or library symbol is known to be in the same executable or shared object as this code.
 bool binds_locally(const Selector& s, Operand symbol);
-// The symbol that a direct call names. Nothing if the call must go through a register.
-std::optional<Operand> direct_callee(const Selector& s, Value callee);
 // These two take any legal type. An integer is loaded with zeros above it. Any other must be aligned to a word.
 void emit_load(Selector& s, ir::Type type, VReg result, Address from);
 void emit_store(Selector& s, ir::Type type, VReg value, Address to);

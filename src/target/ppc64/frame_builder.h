@@ -8,13 +8,15 @@
 
 namespace lathe::ppc64 {
 
-class FrameBuilder : machine::FrameWriter {
+class FrameBuilder : public machine::PlainFrameWriter<FrameBuilder> {
  public:
   FrameBuilder(machine::Function& function, Abi abi);
 
   void run();
 
  private:
+  friend PlainFrameWriter;
+
   // A register and any offset from it.
   struct Location {
     Reg base;
@@ -35,7 +37,6 @@ class FrameBuilder : machine::FrameWriter {
 
   // Ordinary instructions.
 
-  void lower_block(BlockId block, machine::FrameState state);
   void lower_generic(const Inst& inst);
   void move(Reg to, Reg from);
   void spill_bit(Reg bit, Location to);
@@ -69,8 +70,6 @@ class FrameBuilder : machine::FrameWriter {
   const Abi abi_;
   const FrameLayout layout_;
   Vec<Operand> operands_;
-  bool is_in_frame_ = false;
-  bool has_left_frame_ = false;  // The unwind steps so far end in an epilogue.
 };
 
 }  // namespace lathe::ppc64

@@ -31,35 +31,12 @@ bool fits_displacement(machine::Opcode opcode, i64 offset) {
 void FrameLowering::lower(Function& function) const { FrameBuilder(function, abi_).run(); }
 
 FrameBuilder::FrameBuilder(Function& function, Abi abi)
-    : FrameWriter(function), abi_(abi), layout_(lay_out_frame(function, abi)), operands_(function.arena()) {}
+    : PlainFrameWriter(function), abi_(abi), layout_(lay_out_frame(function, abi)), operands_(function.arena()) {}
 
 void FrameBuilder::run() {
   if (abi_ == Abi::aix) function_.target_data = function_.arena().make(layout_);
   const IdVec<BlockId, FrameState> states = place_frame();
-  lower_blocks(states, [&](BlockId block, FrameState state) { lower_block(block, state); });
-}
-
-void FrameBuilder::lower_block(BlockId block, FrameState state) {
-  const u32 start = out_.size();
-  location_ = {};
-  const bool starts_in_frame = state == FrameState::present;
-  if (starts_in_frame != (is_in_frame_ && !has_left_frame_)) describe_frame(starts_in_frame);
-  if (state == FrameState::built) emit_prologue();
-  is_in_frame_ = state != FrameState::absent;
-  has_left_frame_ = false;
-
-  for (const Inst& inst : function_.code(block)) {
-    location_ = inst.location;
-    if (inst.opcode < generic::first_target) {
-      lower_generic(inst);
-    } else if (const InstInfo& info = function_.info(inst); info.has(InstInfo::pseudo)) {
-      expand(inst);
-    } else {
-      if (info.has(InstInfo::returns) && is_in_frame_) emit_epilogue();
-      copy(inst);
-    }
-  }
-  function_.blocks[block].insts = {start, out_.size() - start};
+  lower_code(states);
 }
 
 void FrameBuilder::lower_generic(const Inst& inst) {

@@ -109,7 +109,7 @@ void FrameBuilder::emit_epilogue() {
   if (layout_.saves_link) emit(MTLR, r0);
   describe_link(false);
   describe_saves(layout_.saved, false);
-  has_left_frame_ = true;
+  describes_frame_ = false;
 }
 
 }  // namespace lathe::ppc64

@@ -206,11 +206,7 @@ VReg passed_register(Selector& s, const Param& param, Value value) {
   return param.has(Param::zero_extend) || param.type == ir::types::i1 ? zero_extended(s, value) : s.vreg(value);
 }
 
-void lower_call(Selector& s, Value call) {
-  if (s.source.call(s[call]).tail == ir::TailCall::required)
-    unsupported("a musttail call that is not just before its return");
-  CallBuilder(s, call).emit_call();
-}
+void lower_call(Selector& s, Value call) { CallBuilder(s, call).emit_call(); }
 
 bool try_tail_call(Selector& s, Value ret) {
   const CallState& state = *s.call_state;

@@ -159,12 +159,12 @@ VReg is_equal_as_number(Selector& s, Value a, Value b) {
   return shift_right(s, s.compute(gpr, is_wide ? CNTLZD : CNTLZW, difference), is_wide ? 6 : 5);
 }
 
+}  // namespace
+
 void branch_if(Selector& s, Value condition, ir::BlockId if_true, ir::BlockId if_false) {
   s.jump_if(set_flags(s, condition), if_true);
   s.jump(if_false);
 }
-
-}  // namespace
 
 Condition cr0_greater() { return greater; }
 
@@ -222,17 +222,6 @@ void select_choice(Selector& s, Value select) {
   const Value if_set = inst[condition.is_set ? 1 : 2];
   const Value if_clear = inst[condition.is_set ? 2 : 1];
   s.produce(ISEL, s.is_constant(if_set, 0) ? zero_register : s.use(if_set), if_clear, condition.bit);
-}
-
-void select_by_branch(Selector& s, Value select) {
-  const VReg if_true = s.vreg(s[select][1]);
-  const VReg if_false = s.vreg(s[select][2]);
-  const ir::BlockId otherwise = s.new_block();
-  const ir::BlockId join = s.new_block({s.vreg(select)});
-  branch_if(s, s[select][0], join, otherwise);
-  s.end_block({s.edge_to(join, 0.5, {if_true}), s.edge_to(otherwise, 0.5)}, otherwise);
-  s.jump(join);
-  s.end_block({s.edge_to(join, 1, {if_false})}, join);
 }
 
 void select_conditional_branch(Selector& s, Value branch) {

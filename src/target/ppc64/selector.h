@@ -94,8 +94,6 @@ VReg symbol_register(Selector& s, Operand symbol);
 VReg pool_register(Selector& s, Span<const u8> bytes, u32 alignment);
 // Whether a global or library symbol is known to be in the same executable or shared object as this code.
 bool binds_locally(const Selector& s, Operand symbol);
-// The symbol that a direct call names, with no modifier. Nothing if the call must go through a register.
-std::optional<Operand> direct_callee(const Selector& s, Value callee);
 // These two take any scalar type. An integer is loaded with zeros above it.
 void emit_load(Selector& s, ir::Type type, VReg result, Address from);
 void emit_store(Selector& s, ir::Type type, VReg value, Address to);
@@ -126,7 +124,6 @@ VReg materialize_quad(Selector& s, Value leaf);
 
 // Gives a condition that holds when the i1 is true. It may be in cr0, so emit its reader next.
 Condition set_flags(Selector& s, Value condition);
-// Selects a `select` with a scalar condition as a branch, which suits any type.
-void select_by_branch(Selector& s, Value select);
+void branch_if(Selector& s, Value condition, ir::BlockId if_true, ir::BlockId if_false);
 
 }  // namespace lathe::ppc64

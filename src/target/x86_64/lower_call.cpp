@@ -276,11 +276,7 @@ bool may_jump(const Selector& s, Value ret, Value call, const ArgumentPlacer& pl
 
 }  // namespace
 
-void lower_call(Selector& s, Value call) {
-  if (s.source.call(s[call]).tail == ir::TailCall::required)
-    unsupported("a musttail call that is not just before its return");
-  CallBuilder(s, call).emit_call();
-}
+void lower_call(Selector& s, Value call) { CallBuilder(s, call).emit_call(); }
 
 bool try_tail_call(Selector& s, Value ret) {
   const CallState& state = *s.call_state;

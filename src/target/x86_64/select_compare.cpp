@@ -328,6 +328,8 @@ class Comparer {
   bool is_exclusive_;  // The current instruction is the only one to emit this comparison.
 };
 
+}  // namespace
+
 void branch_if(Selector& s, Value condition, ir::BlockId if_true, ir::BlockId if_false) {
   Comparer comparer(s, condition);
   if (comparer.needs_two_conditions()) {
@@ -339,8 +341,6 @@ void branch_if(Selector& s, Value condition, ir::BlockId if_true, ir::BlockId if
   }
   s.jump(if_false);
 }
-
-}  // namespace
 
 Condition set_flags(Selector& s, Value condition) {
   ++s.flag_reads;
@@ -380,17 +380,6 @@ void select_conditional_move(Selector& s, Value select) {
   if (bits >= 32 && s.can_sink(moved))
     return s.produce(bits == 64 ? CMOV64rm : CMOV32rm, kept, address(s, Memory{moved}), condition);
   s.produce(bits == 64 ? CMOV64rr : CMOV32rr, kept, moved, condition);
-}
-
-void select_by_branch(Selector& s, Value select) {
-  const VReg if_true = s.vreg(s[select][1]);
-  const VReg if_false = s.vreg(s[select][2]);
-  const ir::BlockId otherwise = s.new_block();
-  const ir::BlockId join = s.new_block({s.vreg(select)});
-  branch_if(s, s[select][0], join, otherwise);
-  s.end_block({s.edge_to(join, 0.5, {if_true}), s.edge_to(otherwise, 0.5)}, otherwise);
-  s.jump(join);
-  s.end_block({s.edge_to(join, 1, {if_false})}, join);
 }
 
 void select_conditional_branch(Selector& s, Value branch) {

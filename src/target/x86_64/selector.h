@@ -84,8 +84,7 @@ VReg sign_extended(Selector& s, Value value);
 
 // Sets the flags so that the condition returned holds when the i1 is true. Emit their reader next.
 Condition set_flags(Selector& s, Value condition);
-// Selects a `select` with a scalar condition as a branch, which suits any type.
-void select_by_branch(Selector& s, Value select);
+void branch_if(Selector& s, Value condition, ir::BlockId if_true, ir::BlockId if_false);
 
 // The x87: lower_x87.cpp.
 
