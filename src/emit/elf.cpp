@@ -230,7 +230,7 @@ class ElfWriter {
     out_.integers(u8(is_64_bit ? 2 : 1), u8(machine_.is_big_endian ? 2 : 1), version,
                   u8(uses_gnu_extensions_ ? gnu_abi : 0), u64{0});
     out_.integers(relocatable, machine_.elf_machine, u32{version}, Word{0}, Word{0}, Word(headers_offset_),
-                  machine_.elf_flags, header_size, u16{0}, u16{0}, section_header_size,
+                  machine_.elf_flags | object_.elf_flags, header_size, u16{0}, u16{0}, section_header_size,
                   u16(has_extended_indices_ ? 0 : section_count_), u16{strings_index});
   }
 

@@ -134,6 +134,7 @@ class Object {
   const Format& format;
   Arena arena;                // For what must live as long as the object.
   std::string_view preamble;  // In assembly, the directives that follow the machine's own.
+  u32 elf_flags = 0;          // Those that depend on the module's code, besides the machine's own.
   std::vector<Section> sections;
   std::vector<SymbolEntry> symbols;
   std::vector<Group> groups;

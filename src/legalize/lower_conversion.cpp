@@ -81,7 +81,7 @@ Value to_integer(Builder& build, const Legality& legality, const Inst& inst) {
       return a.cast(Op::fptosi, wide).zext(to);
   }
   if (!is_signed && legality.has_conversion(Op::fptosi, a.type(), to)) return expand_float(build, inst);
-  if (to.bits() > 2 * legality.limits.word.bits()) return to_wide_integer(a, to);
+  if (to.bits() > 2 * build.function().size_type().bits()) return to_wide_integer(a, to);
 
   constexpr FloatNames names[2][3] = {
       {LATHE_FLOAT_MODES("__fixuns", "si"), LATHE_FLOAT_MODES("__fixuns", "di"), LATHE_FLOAT_MODES("__fixuns", "ti")},
@@ -125,7 +125,7 @@ Value from_integer(Builder& build, const Legality& legality, const Inst& inst) {
     const Term converted = a.cast(Op::sitofp, to);
     return converted.apply(Op::fadd, a.is_negative().select(power_of_two(build, to, a.width()), converted.constant(0)));
   }
-  const Type widest = Type::integer(2 * legality.limits.word.bits());
+  const Type widest = Type::integer(2 * build.function().size_type().bits());
   if (a.width() > widest.bits()) return from_wide_integer(is_signed, a, to, widest);
 
   constexpr FloatNames names[2][3] = {

@@ -134,13 +134,13 @@ Value lower_division(Builder& build, const Legality& legality, const Inst& inst)
   const Type type = inst.type();
   const Term a(build, inst[0]);
   const Term b(build, inst[1]);
+  const Type word = build.function().size_type();  // As libgcc has it, even where register pairs hold wider integers.
   if (has_cheaper_division(legality, build.function(), inst, build.is_optimizing())) {
-    const Type word = legality.limits.word;
     const Type wide = 2 * type.bits() <= word.bits() ? word : types::none;
     return divide_by_constant(build, inst, constant_divisor(build.function(), inst), wide);
   }
   if (const Value shifted = divide_by_wide_power(build, inst)) return shifted;
-  if (type.bits() > 2 * legality.limits.word.bits()) return divide_wide(inst.op(), a, b);
+  if (type.bits() > 2 * word.bits()) return divide_wide(inst.op(), a, b);
   if (has_signed_operands(inst) && legality.has(Op::udiv, type)) return divide_magnitudes(inst.op(), a, b);
   const Type wide = legality.container(std::max(32U, type.bits()));
   return wide != type ? promote(build, inst, wide) : call_arithmetic(inst.op(), a, b);

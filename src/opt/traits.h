@@ -15,6 +15,11 @@ struct Traits {
   bool counts_loops = false;
   // A scalar load or store can add to its pointer before the access, and keep the sum.
   bool steps_pointers = false;
+  // With `steps_pointers`: it adds after the access instead.
+  bool steps_after_access = false;
+  // With `counts_loops`: a count of 0 stands for one past the largest. If not, no loop is counted that may run so
+  // often.
+  bool count_wraps = true;
 };
 
 }  // namespace lathe::opt

@@ -6,6 +6,8 @@
 //
 //   i = phi(0, i + 4); load a + i; load a + i + 8      becomes      p = phi(a - 4, q); q = p + 4; load q; load q + 8
 //
+// For a machine that adds after an access, that is `p = phi(a, q); load p; load p + 8; q = p + 4`.
+//
 // Needs: legal IR whose code has been placed, so that what is invariant is outside its loop. No later pass may move
 // code or change branches.
 
@@ -121,12 +123,22 @@ class Planner {
     const std::optional<CountedExit> exit = traits_.counts_loops ? loop.counted_exit() : std::nullopt;
     const u32 bits = exit ? function_.type(exit->bound).bits() : 0;
     if (bits < 32 || bits > function_.size_type().bits()) return {};
+    if (!traits_.count_wraps && may_run_whole_turn(*exit)) return {};
     for (const BlockId block : loop.blocks()) {
       if (may_disturb_count(function_.op(function_.terminator(block)))) return {};
       for (const Value value : function_.body(block))
         if (may_disturb_count(function_.op(value))) return {};
     }
     return exit;
+  }
+
+  // Whether the counter may take every value of its type.
+  bool may_run_whole_turn(const CountedExit& exit) const {
+    if (exit.step_log2 != 0 || (exit.cannot_wrap && exit.tests_next)) return false;
+    const Inst& start = function_[exit.counter.start];
+    const Inst& bound = function_[exit.bound];
+    if (start.op() != Op::constant || bound.op() != Op::constant) return true;
+    return fits_signed(sign_extend(bound.bits() - start.bits(), bound.type().bits()), 2);
   }
 
   bool is_idle(const Induction& counter) const { return uses[counter.phi] == 1 && uses[counter.next] == 1; }
@@ -213,7 +225,8 @@ class Planner {
 // The builder is verbatim, since folding would join an access's offset to its stream's step.
 class Shaper : public Rewriter<Shaper> {
  public:
-  Shaper(const Function& function, Planner& plans) : Rewriter(function, Builder::Mode::verbatim), plans_(plans) {}
+  Shaper(const Function& function, Planner& plans, bool steps_after)
+      : Rewriter(function, Builder::Mode::verbatim), plans_(plans), steps_after_(steps_after) {}
 
   void rewrite_block(BlockId block) {
     streams_ = streams_of(block);
@@ -240,7 +253,7 @@ class Shaper : public Rewriter<Shaper> {
     Stream& stream = plans_.streams[reference->stream];
     Inst access = old[value];
     if (access.op() == Op::store) access[0] = get(access[0]);
-    if (value == stream.first_access) stream.current = build.binary(Op::ptr_add, stream.phi, get(stream.counter.step));
+    if (value == stream.first_access) stream.current = steps_after_ ? stream.phi : stepped(stream);
     const u64 offset = reference->offset - stream.first_offset;
     access[address_index(access)] = offset ? build.binary(Op::ptr_add, stream.current, word(offset)) : stream.current;
     return build.add(access);
@@ -285,10 +298,14 @@ class Shaper : public Rewriter<Shaper> {
     streams_ = streams_of(edge.target);
     if (const LoopPlan* plan = entered_by(block, edge)) {
       if (plan->exit) build.add({Op::loop_start, {}, trip_count(*plan->exit)});
-      for (Stream& stream : streams_) stream.current = step_before_start(stream);
+      for (Stream& stream : streams_) stream.current = first_pointer(stream);
+    } else if (steps_after_) {
+      for (Stream& stream : streams_) stream.current = stepped(stream);
     }
     return copy_edge(edge);
   }
+
+  Value stepped(const Stream& stream) { return build.binary(Op::ptr_add, stream.phi, get(stream.counter.step)); }
 
   Value word(u64 bits) { return build.constant(old.size_type(), bits); }
   Value compute(Inst inst) {
@@ -304,10 +321,11 @@ class Shaper : public Rewriter<Shaper> {
     return convert(Op::bitcast, old.type(value).as_integer(), is_there ? get(value) : copy(value));
   }
 
-  Value step_before_start(const Stream& stream) {
+  Value first_pointer(const Stream& stream) {
     const Value start = get(stream.counter.start);
     const Value pointer = stream.base ? compute(Op::ptr_add, get(stream.base), start) : start;
-    return compute(Op::ptr_add, pointer, compute(Op::sub, word(stream.first_offset), get(stream.counter.step)));
+    const Value offset = word(stream.first_offset);
+    return compute(Op::ptr_add, pointer, steps_after_ ? offset : compute(Op::sub, offset, get(stream.counter.step)));
   }
 
   // One more than the number of times that the test holds.
@@ -341,6 +359,7 @@ class Shaper : public Rewriter<Shaper> {
   }
 
   Planner& plans_;
+  const bool steps_after_;
   Span<Stream> streams_;  // Of the block whose phis, or whose phis' arguments, are being rewritten.
 };
 
@@ -351,7 +370,7 @@ void shape_loops(Function& function, const Traits& traits) {
   const FlowGraph graph(function);
   if (!graph.has_cycle()) return;
   Planner plans(function, graph, traits);
-  if (plans.has_changes) Shaper(function, plans).run(function);
+  if (plans.has_changes) Shaper(function, plans, traits.steps_after_access).run(function);
 }
 
 }  // namespace lathe::opt
