@@ -8,7 +8,7 @@ import packages
 
 TRIPLE = "lm32-elf"
 HARDWARE = ("-mbarrel-shift-enabled", "-mmultiply-enabled", "-mdivide-enabled", "-msign-extend-enabled")
-GCC_OMITS = ("multilib", "nls", "lto", "plugin", "shared", "threads", "libssp", "libquadmath", "gcov", "fixincludes")
+GCC_OMITS = ("multilib", "nls", "lto", "plugin", "shared", "threads", "libssp", "libquadmath", "gcov")
 
 
 def simulator() -> Path:
