@@ -77,6 +77,10 @@ struct Decoded {
 // The instruction at the start of `bytes`. If they are too few it is unknown, and its size is more than theirs.
 Decoded decode(Span<const u8> bytes, u32 address, bool is_thumb, ItState it = {});
 
+// In one form, whose fixed bits the word has; for both sets, as A32 has them. Only the row, the form and the operands
+// are set, and the status is `unknown` if the form does not have such operands.
+Decoded decode_as(machine::Opcode opcode, const Form& form, u32 word, bool is_thumb);
+
 // Appends its text, with no tab or newline. A target is an address, and an unknown instruction is an `.inst`.
 void print_decoded(const Decoded& inst, std::string& out);
 

@@ -29,17 +29,13 @@ bool deposit(u32& word, u32 mask, u32 value) {
   return rest == 0;
 }
 
-bool is_register(Field field) {
-  return operand_formats[static_cast<u8>(field.type)].kind == machine::OperandFormat::reg;
-}
-
 u32 number_of(const Operand& operand) { return operand.is_register() ? operand.reg : operand.value; }
 
 // A field with no capital names only the registers that fit in it.
 Packed pack_register(const Place& place, u32 reg) {
   u32 number = reg;
   if (place.field.type != OperandType::gpr) {
-    const u32 width = operand_formats[static_cast<u8>(place.field.type)].size / 4;
+    const u32 width = width_of(place.field);
     if (reg < s0 || reg % std::min(width, quad_width)) return no_fit;
     if (width == single_width) return {single_number(reg) / 2, single_number(reg) % 2};
     number = double_number(reg);
@@ -90,7 +86,7 @@ Packed pack_number(const Place& place, const Operand* operand, bool is_thumb) {
   switch (place.codec) {
     case Place::displacement:
     case Place::near:
-    case Place::far: return pack_displacement(place, operand->number());
+    case Place::far: return pack_displacement(place, operand->value - place.argument);
     case Place::modified: return {modified_immediate(value, is_thumb).value_or(no_fit.main)};
     case Place::halfword: return {(value & ~0xffffU) | (value & 0x800) << 4 | (value >> 1 & 0x7800) | (value & 0x7ff)};
     case Place::positive: return value == 0 ? no_fit : Packed{value};
@@ -127,6 +123,7 @@ bool put(u32& word, const Place& place, Operands operands, bool is_thumb) {
 // Of a form for both instruction sets.
 u32 in_thumb(const Form& form, u32 word) {
   if (form.is_conditional()) return word | 0xe0000000;
+  if (word >> 24 >= 0xfc) return word;
   const bool is_transfer = word >> 24 == 0xf4;
   return (word & 0x00ffffff) | (is_transfer ? 0xf9000000 : 0xef000000 | (word & 0x01000000) << 4);
 }
@@ -148,7 +145,7 @@ Encoded try_to_encode(machine::Opcode opcode, Operands operands, bool is_thumb, 
   const Form::Context excluded =
       condition_of(operands) == Condition::always ? Form::only_inside_it : Form::only_outside_it;
   for (const Form& form : encodings[original_of(opcode)].forms) {
-    if (!(form.sets & sets) || form.context == excluded) continue;
+    if (!(form.sets & sets) || form.context == excluded || form.is_only_decoded) continue;
     if (const Encoded encoded = encode_as(form, operands, is_thumb)) return encoded;
   }
   return {};
@@ -160,7 +157,7 @@ bool accepts_immediate(machine::Opcode opcode, i32 value, bool is_thumb) {
     return place.field.type == OperandType::imm || place.field.type == OperandType::offset;
   };
   for (const Form& form : encodings[original_of(opcode)].forms) {
-    bool fits = form.sets & (is_thumb ? Form::in_t32 : Form::in_a32);
+    bool fits = form.sets & (is_thumb ? Form::in_t32 : Form::in_a32) && !form.is_only_decoded;
     for (const Place& place : form.places()) {
       if (!fits || place.codec == Place::is || place.codec == Place::top_bit) {
         fits = false;

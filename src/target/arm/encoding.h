@@ -26,6 +26,12 @@ struct Syntax {
   Field fields[8];
 };
 
+constexpr bool is_register(Field field) {
+  return operand_formats[static_cast<u8>(field.type)].kind == machine::OperandFormat::reg;
+}
+// Of a register, in units.
+constexpr u32 width_of(Field field) { return operand_formats[static_cast<u8>(field.type)].size / 4; }
+
 // The D registers that an operand of one of NEON's list types stands for. Any other type has a count of zero.
 struct RegisterList {
   u32 count;
@@ -92,6 +98,8 @@ struct Form {
   constexpr Form& bias(Field field, i16 base) { return coded(field, Place::linear, base); }
   // In two's complement.
   constexpr Form& displacement(Field field, i8 unit) { return scale(field, unit).coded(field, Place::displacement); }
+  // What is added to a displacement.
+  constexpr Form& plus(Field field, i16 addend) { return of(field).argument = addend, *this; }
   // The scattered displacements of Thumb's wide branches, with and without a condition.
   constexpr Form& near(Field field) { return scale(field, 2).coded(field, Place::near); }
   constexpr Form& far(Field field) { return scale(field, 2).coded(field, Place::far); }
@@ -123,6 +131,9 @@ struct Form {
   constexpr Form& bare() { return is_bare = true, *this; }
   constexpr Form& named(const char* name) { return mnemonic = name, bare(); }
 
+  // The encoder never chooses it.
+  constexpr Form& only_decoded() { return is_only_decoded = true, *this; }
+
   constexpr Span<const Place> places() const { return {place_list, place_count}; }
   constexpr bool is_conditional() const { return fixed_bits >> 28 == 0; }  // Of a form for A32.
   constexpr u32 size() const { return sets == in_t16 ? 2 : 4; }
@@ -132,6 +143,7 @@ struct Form {
   u8 sets = 0;
   Context context = anywhere;
   bool is_bare = false;
+  bool is_only_decoded = false;
   u8 place_count = 0;
   machine::Opcode flag_setter = 0;
   const char* mnemonic = nullptr;

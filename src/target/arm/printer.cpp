@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "target/arm/modifier.h"
+#include "target/arm/system_registers.h"
 
 namespace lathe::arm {
 namespace {
@@ -13,8 +14,6 @@ using Operands = Span<const Operand>;
 constexpr std::string_view condition_names[] = {"eq", "ne", "hs", "lo", "mi", "pl", "vs", "vc",
                                                 "hi", "ls", "ge", "lt", "gt", "le", ""};
 constexpr std::string_view shift_names[] = {"lsl", "lsr", "asr", "ror"};
-
-u32 width_of(Field field) { return operand_formats[static_cast<u8>(field.type)].size / 4; }
 
 void print_it(u32 condition, u32 mask, std::string& out) {
   out += "\tit";
@@ -118,6 +117,7 @@ class LinePrinter {
       append_register(out_, operand.reg, double_width);
       return append(out_, '[', operand.reg % 2, ']');
     }
+    if ((opcode_ == MRC || opcode_ == MRC2) && operand.reg == pc) return append(out_, "apsr_nzcv");
     if (operand.is_register()) return append_register(out_, operand.reg, width_of(*field));
     if (operand.is_symbol()) return print_symbol(field->index);
     const u32 value = operand.value;
@@ -130,6 +130,11 @@ class LinePrinter {
       case OperandType::count: return print_last_register(field[-1], value);
       case OperandType::float8: return print_float(value, out_);
       case OperandType::domain: return print_domain(value, out_);
+      case OperandType::direction: return append(out_, value ? "" : "-");
+      case OperandType::fields: return append(out_, status_fields_name(value));
+      case OperandType::banked: return append(out_, banked_register_name(value));
+      case OperandType::special: return append(out_, special_register_name(value));
+      case OperandType::interrupts: return append(out_, interrupts_name(value));
       case OperandType::sign: return append(out_, value ? 'u' : 's');
       case OperandType::size: return append(out_, 8 << value);
       case OperandType::twice_size: return append(out_, 16 << value);
