@@ -38,7 +38,9 @@ struct Candidate {
 bool is_data_processing(Opcode opcode) { return opcode >= ANDri && opcode < MOVW; }
 bool writes_back(Opcode opcode) {
   const Span<const Operand> roles = instruction_table[opcode].operands;
-  const auto is_new_base = [](const Operand& role) { return role.is_def() && role.has(Operand::tied) && role.detail == gpr; };
+  const auto is_new_base = [](const Operand& role) {
+    return role.is_def() && role.has(Operand::tied) && role.detail == gpr;
+  };
   return std::any_of(roles.begin(), roles.end(), is_new_base);
 }
 
@@ -77,7 +79,8 @@ Candidate describe(Opcode opcode, const Form& form, bool is_thumb) {
     if (place.field.type == OperandType::gpr && place.codec != Place::is) candidate.never_pc |= 1 << place.field.index;
   }
   // Whatever the rest of its bits, a single transfer with the pc for a base is a literal's, which has its own form.
-  if (form.sets == Form::in_t32 && form.bits >> 25 == 0x7c) candidate.other_if_pc = candidate.never_pc & base_of(opcode);
+  if (form.sets == Form::in_t32 && form.bits >> 25 == 0x7c)
+    candidate.other_if_pc = candidate.never_pc & base_of(opcode);
   candidate.never_pc &= ~where_it_takes_pc(opcode, form, is_thumb);
   candidate.names_coprocessor = std::string_view(syntaxes[opcode].text).find(" p$") != std::string_view::npos;
   return candidate;
@@ -180,7 +183,7 @@ bool has_bad_list(const Decoded& inst, u32 list) {
   const bool loads = inst.info().has(InstInfo::loads);
   const bool moves_base = inst.opcode == POP || writes_back(inst.opcode);
   if (list == 0 || (loads && moves_base && list >> (inst.opcode == POP ? u32{sp} : inst[0]) & 1)) return true;
-  return inst.is_thumb && !loads && list >> pc & 1;
+  return inst.is_thumb && list & (loads ? 1 << sp : 1 << sp | 1 << pc);
 }
 
 bool has_bad_fields(const Decoded& inst) {
@@ -191,14 +194,17 @@ bool has_bad_fields(const Decoded& inst) {
     default: break;
   }
   for (const Place& place : inst.form->places()) {
-    if (place.codec == Place::pair && inst[place.field.index] % 2 == 0) return true;
+    if (place.codec == Place::pair && place.field.type == OperandType::gpr && inst[place.field.index] % 2 == 0)
+      return true;
     if (place.codec == Place::twice && (inst.word >> 16 & 15) != (inst.word & 15)) return true;
   }
   return false;
 }
 
 bool is_misplaced_in_it_block(const Decoded& inst) {
-  if (inst.opcode == IT || inst.opcode == Bcc || inst.opcode == CBZ || inst.opcode == CBNZ) return true;
+  constexpr Opcode never_conditional[] = {IT,  Bcc,       CBZ,       CBNZ,     CPSIE,    CPSID,
+                                          CPS, CPSIEmode, CPSIDmode, SETENDLE, SETENDBE, HVC};
+  if (std::count(std::begin(never_conditional), std::end(never_conditional), inst.opcode)) return true;
   return !inst.it.is_last_in_block() && inst.written_registers() >> pc & 1;
 }
 

@@ -88,14 +88,16 @@ Value unpack(const Place& place, u32 word, const u32* operands, bool is_thumb) {
     case Place::halfword: return (main & 0x7800) << 1 | (main >> 4 & 0x800) | (main & 0x7ff);
     case Place::positive: return if_true(main != 0, main);
     case Place::up_to_32: return main ? main : 32;
-    case Place::top_bit: return if_true(main >= operands[place.field.index - 1], main + 1 - operands[place.field.index - 1]);
+    case Place::top_bit:
+      return if_true(main >= operands[place.field.index - 1], main + 1 - operands[place.field.index - 1]);
     case Place::single: return 1 << main;
     case Place::with_register: return main | apart << place.argument;
     case Place::over_zeros: return main << place.argument;
     case Place::over_ones: return main << place.argument | low_mask(place.argument);
     case Place::is: return place.argument;
     case Place::same: return operands[place.argument];
-    case Place::pair: return if_true(operands[place.argument] != pc, operands[place.argument] + 1);
+    case Place::pair:
+      return if_true(operands[place.argument] != pc && operands[place.argument] != s31, operands[place.argument] + 1);
     default: return unpack_linear(place, main, apart, operands);
   }
 }

@@ -18,7 +18,7 @@ constexpr std::string_view shift_names[] = {"lsl", "lsr", "asr", "ror"};
 void print_it(u32 condition, u32 mask, std::string& out) {
   out += "\tit";
   for (; mask & 7; mask <<= 1) out += (mask >> 3 & 1) == (condition & 1) ? 't' : 'e';
-  append(out, ' ', condition_names[condition], '\n');
+  append(out, ' ', condition < static_cast<u8>(Condition::always) ? condition_names[condition] : "al", '\n');
 }
 
 void print_shift(u32 shift, std::string& out) {

@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <random>
 
+#include "target/arm/decoder.h"
 #include "target/arm/encoder.h"
 #include "target/arm/printer.h"
 
@@ -24,78 +25,13 @@ class Names final : public machine::SymbolNames {
   }
 };
 
-u32 gather(u32 word, u32 mask) {
-  u32 value = 0;
-  for (u32 bit = 32; bit-- > 0;)
-    if (mask >> bit & 1) value = value << 1 | (word >> bit & 1);
-  return value;
-}
-
-u32 width_of(Field field) { return operand_formats[static_cast<u8>(field.type)].size / 4; }
-bool is_register(Field field) {
-  return operand_formats[static_cast<u8>(field.type)].kind == machine::OperandFormat::reg;
-}
-
-u32 decode_register(const Place& place, u32 main, u32 apart) {
-  if (place.codec == Place::twice) return main % 16;
-  const u32 number = apart << std::popcount(place.mask) | main;
-  if (place.field.type == OperandType::gpr) return number;
-  return width_of(place.field) == single_width ? single_register(main * 2 + apart) : double_register(number);
-}
-
-u32 decode_modified(u32 bits, bool is_thumb) {
-  constexpr u32 repeats[] = {1, 0x00010001, 0x01000100, 0x01010101};
-  if (!is_thumb) return std::rotr(bits & 0xff, 2 * (bits >> 8));
-  return bits < 0x400 ? (bits & 0xff) * repeats[bits >> 8] : std::rotr(0x80 | (bits & 0x7f), bits >> 7);
-}
-
-i32 decode_displacement(const Place& place, u32 bits) {
-  const u32 width = std::popcount(place.mask);
-  if (place.codec != Place::displacement) {
-    const u32 sign = bits >> (width - 1);
-    const u32 moved = bits >> 11 & 3;
-    const u32 top = place.codec == Place::near ? moved >> 1 | (moved & 1) << 1 : moved ^ (sign ? 0 : 3);
-    bits = (sign << 2 | top) << (width - 3) | (bits & low_mask(width - 1)) >> 13 << 11 | (bits & 0x7ff);
-  }
-  return sign_extend(bits, width) * place.scale;
-}
-
-i32 decode_linear(const Place& place, u32 main, u32 apart) {
-  if (place.field.type == OperandType::rotation) return main * 8;
-  if (place.field.type != OperandType::shift)
-    return (place.apart && !apart ? -main : main) * place.scale + place.argument;
-  const auto kind = static_cast<Shift>(apart);
-  if (main == 0 && kind == Shift::ror) return rrx.value;
-  return shifted(kind, main == 0 && kind != Shift::lsl ? 32 : main).value;
-}
-
-u32 decode_place(const Place& place, u32 word, const Operands& operands, bool is_thumb) {
-  const u32 main = gather(word, place.mask);
-  const u32 apart = gather(word, place.apart);
-  if (is_register(place.field) && place.mask) return decode_register(place, main, apart);
-  switch (place.codec) {
-    case Place::displacement:
-    case Place::near:
-    case Place::far: return decode_displacement(place, main);
-    case Place::modified: return decode_modified(main, is_thumb);
-    case Place::halfword: return (main & 0x7800) << 1 | (main >> 4 & 0x800) | (main & 0x7ff);
-    case Place::up_to_32: return main ? main : 32;
-    case Place::top_bit: return main + 1 - operands[place.field.index - 1].value;
-    case Place::single: return 1 << main;
-    case Place::with_register: return main | apart << place.argument;
-    case Place::over_zeros: return main << place.argument;
-    case Place::over_ones: return main << place.argument | low_mask(place.argument);
-    case Place::is: return place.argument;
-    case Place::same: return operands[place.argument].reg;
-    case Place::pair: return operands[place.argument].reg + 1;
-    default: return decode_linear(place, main, apart);
-  }
-}
-
-Operands decode(Opcode opcode, const Form& form, u32 word, bool is_thumb) {
-  Operands operands(instruction_table[opcode].operands.size());
+// None if the form has no such operands.
+std::optional<Operands> operands_of(Opcode opcode, const Form& form, u32 word, bool is_thumb) {
+  const Decoded inst = decode_as(opcode, form, word, is_thumb);
+  if (!inst) return std::nullopt;
+  Operands operands(inst.info().operands.size());
   for (const Place& place : form.places()) {
-    const u32 value = decode_place(place, word, operands, is_thumb);
+    const u32 value = inst[place.field.index];
     const u8 detail = place.field.type == OperandType::condition ? predicate_mark : 0;
     operands[place.field.index] =
         is_register(place.field) ? Operand::physical(value) : Operand::immediate(value, detail);
@@ -115,19 +51,17 @@ bool is_sensible(Opcode opcode, const Form& form, const Operands& operands) {
       if (!operand.is_register() && place.codec != Place::single && std::has_single_bit(registers)) return false;
       used |= registers;
     }
-    if (place.field.type == OperandType::count) {
-      const u32 width = width_of((&place)[-1].field);
-      const u32 end = operands[place.field.index - 1].reg + operand.value * width;
-      const bool is_obsolete = syntaxes[opcode].text[0] == 'f';  // fldmiax and its like
-      if (operand.value - 1 >= 16 || end > (width == single_width || is_obsolete ? d16 : d31 + double_width))
-        return false;
-    }
-    if (place.field.type == OperandType::condition && operand.value >= static_cast<u8>(Condition::always)) return false;
+    const bool is_obsolete = syntaxes[opcode].text[0] == 'f';  // fldmiax and its like
+    if (place.field.type == OperandType::count && is_obsolete &&
+        operands[place.field.index - 1].reg + operand.value * double_width > d16)
+      return false;
     if (place.field.type == OperandType::rotation && operand.number() == 0) return false;
-    if (place.codec == Place::top_bit && operand.number() <= 0) return false;
+    if (place.field.type == OperandType::interrupts && operand.value == 0) return false;
   }
   if (opcode == SBFX || opcode == UBFX) return operands[2].value + operands[3].value <= 32;
-  if (opcode == MRC || opcode == MCR) return operands[opcode == MRC].value >= 14;
+  const std::string_view text = syntaxes[opcode].text;
+  if (text.find(" p$") != text.npos) return operands[syntaxes[opcode].fields[0].index].value >= 14;
+  if (opcode == HINT) return operands[0].value > 5 && operands[0].value < 16;
   if (opcode == ISB || opcode == DSB) return operands[0].value == static_cast<u8>(Barrier::sy);
   if (opcode == IT) return false;  // It comes with every predicated Thumb instruction.
   return true;
@@ -135,6 +69,8 @@ bool is_sensible(Opcode opcode, const Form& form, const Operands& operands) {
 
 bool takes_predicate(Opcode opcode, const Form& form, bool is_thumb) {
   if (opcode == Bcc || opcode == CBZ || opcode == CBNZ || opcode == BKPT || opcode == UDF) return false;
+  const std::string_view text = syntaxes[opcode].text;
+  if (opcode == HVC || text.starts_with("cps") || text.starts_with("setend")) return false;
   if (form.context == Form::only_outside_it) return false;
   return (is_thumb && !(form.sets & Form::in_a32)) || form.is_conditional();
 }
@@ -149,7 +85,9 @@ class Listing {
     u32 found = 0;
     for (u32 attempt = 0; attempt < 5000 && found < wanted; ++attempt) {
       const u32 word = form.bits | (random_() & ~form.fixed_bits & low_mask(8 * form.size()));
-      Operands operands = decode(opcode, form, word, is_thumb_);
+      std::optional<Operands> decoded = operands_of(opcode, form, word, is_thumb_);
+      if (!decoded) continue;
+      Operands& operands = *decoded;
       const auto condition = static_cast<Condition>(random_() % 14);
       const bool is_predicated =
           takes_predicate(opcode, form, is_thumb_) && (found % 2 || form.context == Form::only_inside_it);
@@ -185,7 +123,7 @@ class Listing {
   void check_round_trip(Opcode opcode, const Encoded& encoded, const Operands& operands) const {
     // Only the first byte of a form for both sets depends on the mode.
     const Encoded plain = encoded.form->sets & Form::in_a32 ? encode_as(*encoded.form, operands, false) : encoded;
-    const Operands again = decode(opcode, *encoded.form, plain.word, is_thumb_);
+    const Operands again = operands_of(opcode, *encoded.form, plain.word, is_thumb_).value();
     for (u32 i = 0; i < again.size(); ++i)
       EXPECT_EQ(std::bit_cast<u64>(again[i]), std::bit_cast<u64>(operands[i])) << instruction_table[opcode].name;
   }
@@ -225,9 +163,12 @@ class Listing {
 
 void check_every_form(bool is_thumb) {
   Listing listing(is_thumb);
-  for (const Opcode opcode : opcodes_by_mnemonic)
+  const u8 sets = is_thumb ? Form::in_t16 | Form::in_t32 : Form::in_a32;
+  for (const Opcode opcode : opcodes_by_mnemonic) {
+    if (required_features[opcode].has(Feature::mclass)) continue;  // The decoder's test has them.
     for (const Form& form : encodings[opcode].forms)
-      if (form.sets & (is_thumb ? Form::in_t16 | Form::in_t32 : Form::in_a32)) listing.add_samples(opcode, form);
+      if (form.sets & sets && !form.is_only_decoded) listing.add_samples(opcode, form);
+  }
   listing.compare_with("llvm-mc-22 -triple=armv7-linux-gnueabihf -mcpu=cortex-a15 -filetype=obj");
 }
 
