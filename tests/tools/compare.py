@@ -6,16 +6,18 @@
 FILE is LLVM IR, C or C++, and defines `main`. Lathe compiles it at -O0 and -O2, to an object and to assembly, with
 its verifiers on, and at -O3 to an object. C and C++ go through clang at the same level first, but for -O3 clang does
 not optimise them. Each FLAG goes to both Lathe and llc, except that --clang=FLAG goes to clang and --link=FLAG to the
-linker. Code is position-independent by default.
-With --target=NAME, the program is compiled for that row of tools/cross/targets.py, and runs under qemu.
+linker. Code is position-independent by default, where the system allows.
+With --target=NAME, the program is compiled for that row of tools/cross/targets.py, and runs under an emulator. For a
+target that llc lacks, llc compiles the same IR for the row's stand-in, and is given no FLAG.
 """
 
 import shlex
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from signal import SIGABRT
 
 sys.path.append(str(Path(__file__).resolve().parents[2] / "tools/cross"))
 import targets  # noqa: E402
@@ -41,6 +43,7 @@ class Flags:
         """The test's own flags come later, so they win."""
         self.target = targets.find(name)
         self.target.offer_assembler()
+        self.target.offer_headers()
         self.back_end[:0] = [f"-mtriple={self.target.triple}", *self.target.back_end_flags]
         self.clang[:0] = [f"--target={self.target.triple}", *self.target.clang_flags]
 
@@ -58,8 +61,8 @@ def parse_flags(arguments: list[str]) -> Flags:
         else:
             flags.back_end.append(argument)
     if not any("relocation-model" in flag for flag in flags.back_end):
-        flags.back_end.append("-relocation-model=pic")
-    if not any(flag.endswith("relocation-model=pic") for flag in flags.back_end):
+        flags.back_end.append(f"-relocation-model={flags.target.relocation_model}")
+    if flags.target.relocation_model == "pic" and not any(flag.endswith("model=pic") for flag in flags.back_end):
         flags.clang.append("-fno-pic")
         flags.link.append("-no-pie")
     return flags
@@ -98,12 +101,21 @@ def describe_difference(expected: Outcome, actual: Outcome) -> str:
     return f"{len(actual.output)} bytes of output, but llc's code gives {len(expected.output)}"
 
 
+def signal_of_bare_program(outcome: Outcome, flags: Flags) -> int:
+    """Without an operating system, `abort` exits with the status that a shell would report."""
+    return SIGABRT if isinstance(flags.target, targets.Bare) and outcome.status == 128 + SIGABRT else 0
+
+
 def run_reference(module: Path, flags: Flags, folder: Path) -> Outcome:
     reference = folder / "llc.o"
-    check("llc", "-O2", "-filetype=obj", *flags.back_end, module, "-o", reference)
+    if flags.target.stand_in:
+        stand_in = targets.find(flags.target.stand_in)
+        flags = replace(flags, target=stand_in, back_end=[f"-mtriple={stand_in.triple}"])
+    check("llc", "-O2", "-filetype=obj", *flags.target.llc_flags, *flags.back_end, module, "-o", reference)
     outcome = link_and_run(reference, flags)
-    if outcome.status < 0:
-        sys.exit(f"llc's code dies of signal {-outcome.status}, so the test shows nothing")
+    signal = -outcome.status if outcome.status < 0 else signal_of_bare_program(outcome, flags)
+    if signal:
+        sys.exit(f"llc's code dies of signal {signal}, so the test shows nothing")
     return outcome
 
 

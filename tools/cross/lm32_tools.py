@@ -34,11 +34,12 @@ def gcc() -> Path:
                                    leave_out="*/gcc/testsuite/*") as tree:
             tree.configure(*common, "--enable-languages=c", "--without-headers", "--with-newlib", "--without-isl",
                            "CFLAGS=-O0", "CXXFLAGS=-O0", "CXXFLAGS_FOR_BUILD=-O0", omit=GCC_OMITS)
-            tree.make("all-gcc")
+            without = ["SELFTEST_TARGETS="]  # Their files were not unpacked.
+            tree.make("all-gcc", *without)
             (tree.objects / "gcc/s-tm-texi").touch()  # Debian strips the manuals, which installing would check.
-            tree.make("install-gcc")
-            tree.make("all-target-libgcc", f"CFLAGS_FOR_TARGET=-O2 {' '.join(HARDWARE)}")
-            tree.make("install-target-libgcc")
+            tree.make("install-gcc", *without)
+            tree.make("all-target-libgcc", *without, f"CFLAGS_FOR_TARGET=-O2 {' '.join(HARDWARE)}")
+            tree.make("install-target-libgcc", *without)
         with packages.source_build("newlib for LM32", "newlib-source", "newlib/newlib-*.tar.xz", path) as tree:
             tree.configure(*common, "--enable-newlib-io-long-long", "--enable-newlib-io-c99-formats",
                            f"CFLAGS_FOR_TARGET=-O1 {' '.join(HARDWARE)}", omit=("multilib",))
@@ -46,6 +47,13 @@ def gcc() -> Path:
             tree.make("install")
 
     return packages.cached(f"gcc-{TRIPLE}", build) / f"bin/{TRIPLE}-gcc"
+
+
+def libraries() -> list[str | Path]:
+    """For the linker: what GCC built."""
+    prefix = gcc().parents[1]
+    archives = [prefix / TRIPLE / "lib/libm.a", prefix / TRIPLE / "lib/libc.a", *prefix.glob("lib/gcc/*/*/libgcc.a")]
+    return ["--start-group", *archives, "--end-group"]
 
 
 def lend_binutils(prefix: Path) -> None:

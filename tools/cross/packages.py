@@ -26,12 +26,12 @@ def cached(name: str, make: Callable[[Path], None]) -> Path:
     folder = CACHE / name
     if folder.exists():
         return folder
-    CACHE.mkdir(parents=True, exist_ok=True)
+    folder.parent.mkdir(parents=True, exist_ok=True)
     with open(CACHE / f"{name}.lock", "w") as lock:  # Tests run side by side, and one build is enough.
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not folder.exists():
             with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
-                partial = Path(scratch, name)
+                partial = Path(scratch, folder.name)
                 partial.mkdir()
                 make(partial)
                 partial.rename(folder)

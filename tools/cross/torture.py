@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Runs GCC's torture tests, self-checking C programs from Debian's gcc-12-source, as Lathe compiles them.
 
-Each test goes through clang at -O0 and -O2. If it passes as llc's object, it must pass as Lathe's object and as
-Lathe's assembly. The IR and llc's verdicts are cached, and an output whose bytes passed before is not run again.
+Each test goes through clang at -O0 and -O2, and for -O3 without optimisation. It must pass as Lathe's object and as
+Lathe's assembly, unless it fails with the peer too. The peer is llc. For LM32 it is GCC, and the test must also pass
+through llc on ARM. The IR and the peer's verdicts are cached, and an output whose bytes passed before is not run again.
 """
 
 import argparse
@@ -17,21 +18,27 @@ import sys
 import tempfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+import elf32
+import lm32_tools
 import packages
 import targets
 from targets import Command, Target
 
 SUITE = "gcc/testsuite/gcc.c-torture/execute"
-LEVELS = ("O0", "O2")
+CLANG_FLAGS_OF_LEVEL = {"O0": ["-O0"], "O2": ["-O2"], "O3": ["-O2", "-Xclang", "-disable-llvm-passes"]}
 SUFFIX_OF_FILE_TYPE = {"obj": ".o", "asm": ".s"}
 TIME_LIMIT = 120
 # No fused multiply-add: whether to fuse is each back end's choice, and some tests compare exactly.
 CLANG = ["clang-22", "-std=gnu89", "-fpermissive", "-Wno-return-mismatch", "-w", "-ffp-contract=off", "-c",
          "-emit-llvm"]
 FLAG_IN_TEST = re.compile(r"-f(?:wrapv|no-strict-overflow|no-strict-aliasing)\b")
+
+# The tests that rest on a difference between GCC's ABI and clang's stand-in. docs/lm32.md describes each.
+LM32_EXCEPTIONS: dict[str, str] = {
+}
 
 
 class Failure(Exception):
@@ -47,6 +54,10 @@ def run(command: Command, folder: Path) -> None:
         raise Failure(f"{name}: no end in {TIME_LIMIT} s") from error
     if result.returncode != 0:
         raise Failure(f"{name}: status {result.returncode}: {' '.join(result.stderr.splitlines()[:2])[:240]}")
+
+
+def digest_of(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 def find_sources() -> dict[str, Path]:
@@ -67,63 +78,95 @@ class Test:
     level: str
 
     def cached(self, suffix: str) -> Path:
+        """Rows that compile C alike share their IR."""
         key = hashlib.sha256(repr((CLANG, self.target.triple, self.target.clang_flags)).encode()).hexdigest()[:8]
-        return packages.CACHE / "torture" / f"{self.target.name}-{key}" / self.level / f"{self.name}{suffix}"
+        name = self.name if suffix == ".bc" else f"{self.name}.{self.target.name}"
+        return packages.CACHE / "torture" / f"{self.target.triple}-{key}" / self.level / f"{name}{suffix}"
 
-    def make_ir(self, scratch: Path) -> None:
-        if self.cached(".bc").exists():
-            return
-        own_flags = FLAG_IN_TEST.findall(self.source.read_text(errors="replace"))
-        run([*CLANG, f"--target={self.target.triple}", *self.target.clang_flags, f"-{self.level}", *own_flags,
-             self.source, "-o", self.cached(".bc")], scratch)
+    def own_flags(self) -> list[str]:
+        return FLAG_IN_TEST.findall(self.source.read_text(errors="replace"))
+
+    def ir(self, scratch: Path) -> Path:
+        if not self.cached(".bc").exists():
+            run([*CLANG, f"--target={self.target.triple}", *self.target.clang_flags, *CLANG_FLAGS_OF_LEVEL[self.level],
+                 *self.own_flags(), self.source, "-o", self.cached(".bc")], scratch)
+        return self.cached(".bc")
 
     def compile(self, tool: Command, file_type: str, scratch: Path) -> Path:
         code = scratch / f"test{SUFFIX_OF_FILE_TYPE[file_type]}"
-        flags = [f"-{self.level}", f"-filetype={file_type}", "-relocation-model=pic"]
-        run([*tool, *flags, self.cached(".bc"), "-o", code], scratch)
+        flags = [f"-{self.level}", f"-filetype={file_type}", f"-relocation-model={self.target.relocation_model}"]
+        if self.target.stand_in:
+            flags += [f"-mtriple={self.target.triple}", *self.target.back_end_flags]
+        run([tool[0], *flags, *tool[1:], self.ir(scratch), "-o", code], scratch)
         return code
 
-    def link_and_run(self, code: Path) -> None:
+    def link(self, code: Path) -> Path:
         program = code.with_name("program")
-        for command in (*self.target.link_commands([code], program), [*self.target.runner(), program]):
+        for command in self.target.link_commands([code], program):
             run(command, code.parent)
+        return program
+
+    def execute(self, program: Path) -> None:
+        run([*self.target.runner(), program], program.parent)
+
+    def run_peer(self, scratch: Path) -> None:
+        if not isinstance(self.target, targets.Lm32):
+            # llc does not optimise IR, so for -O3 it is given what clang has optimised.
+            test = replace(self, level="O2") if self.level == "O3" else self
+            test.cached(".bc").parent.mkdir(parents=True, exist_ok=True)
+            return self.execute(self.link(test.compile(["llc-22", *self.target.llc_flags], "obj", scratch)))
+        arm = targets.find("arm")
+        targets.prepare(arm)
+        replace(self, target=arm).run_peer(scratch)
+        run([lm32_tools.gcc(), *lm32_tools.HARDWARE, "-std=gnu89", "-w", f"-{self.level}", *self.own_flags(), "-c",
+             self.source, "-o", "gcc.o"], scratch)
+        self.execute(replace(self, target=targets.find("lm32-gcc")).link(scratch / "gcc.o"))
 
     def passes_with_peer(self, scratch: Path) -> bool:
         """The verdict's file is empty, or says why the test shows nothing."""
         verdict = self.cached(".peer")
         if not verdict.exists():
-            verdict.parent.mkdir(parents=True, exist_ok=True)
             try:
-                self.make_ir(scratch)
-                self.link_and_run(self.compile(["llc-22"], "obj", scratch))
+                self.run_peer(scratch)
                 verdict.write_text("")
             except Failure as failure:
                 verdict.write_text(f"{failure}\n")
         return not verdict.read_text()
 
-    def check(self, tool: Command, file_type: str, scratch: Path) -> None:
-        code = self.compile(tool, file_type, scratch)
-        digest = hashlib.sha256(code.read_bytes()).hexdigest()
-        passed = self.cached(f".{file_type}-passed")
-        if not passed.exists() or passed.read_text() != digest:
-            self.link_and_run(code)
-            passed.write_text(digest)
+    def check(self, tool: Command, scratch: Path) -> None:
+        outputs = [self.compile(tool, file_type, scratch) for file_type in SUFFIX_OF_FILE_TYPE]
+        digest = " ".join(map(digest_of, outputs))
+        passed = self.cached(".passed")
+        if passed.exists() and passed.read_text() == digest:
+            return
+        images: list[object] = []
+        for code in outputs:
+            program = self.link(code)
+            images.append(elf32.image(program))
+            if len(images) == 1 or images[0] != images[1]:
+                self.execute(program)
+        if isinstance(self.target, targets.Lm32) and images[0] != images[1]:
+            raise Failure("the object and GNU as's give different programs")
+        passed.write_text(digest)
 
 
-def run_test(test: Test, tool: Command) -> Counter[str]:
-    """Without a tool, it only fills the cache."""
-    outcomes: Counter[str] = Counter()
+def run_test(test: Test, tool: Command) -> str:
+    """Gives the outcome's name."""
+    test.cached(".bc").parent.mkdir(parents=True, exist_ok=True)
+    verdict = test.cached(".peer")
+    if verdict.exists() and verdict.read_text():
+        return "fail with the peer too"
     with tempfile.TemporaryDirectory() as folder:
-        if not test.passes_with_peer(Path(folder)):
-            return outcomes
-        outcomes["llc"] += 1
-        for file_type in SUFFIX_OF_FILE_TYPE if tool else ():
-            try:
-                test.check(tool, file_type, Path(folder))
-                outcomes[file_type] += 1
-            except Failure as failure:
-                print(f"FAIL {test.name} -{test.level} -filetype={file_type}: {failure}", flush=True)
-    return outcomes
+        try:
+            test.check(tool, Path(folder))
+            return "pass"
+        except Failure as failure:
+            if not test.passes_with_peer(Path(folder)):
+                return "fail with the peer too"
+            if isinstance(test.target, targets.Lm32) and test.name in LM32_EXCEPTIONS:
+                return "rest on a difference in the ABI"
+            print(f"FAIL {test.name} -{test.level}: {failure}", flush=True)
+            return "FAIL"
 
 
 def positive(text: str) -> int:
@@ -135,21 +178,21 @@ def positive(text: str) -> int:
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser("./dev torture", description=__doc__,
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("target", choices=targets.TARGETS)
+    parser.add_argument("target", choices=[name for name in targets.TARGETS if name != "armeb"])
     parser.add_argument("--tool", default=str(packages.DEV.with_name("build") / "lathe"), help="default: build/lathe")
     parser.add_argument("--jobs", type=positive, default=len(os.sched_getaffinity(0)))
+    parser.add_argument("--level", action="append", choices=CLANG_FLAGS_OF_LEVEL, help="all by default")
     parser.add_argument("--every", type=positive, default=1, metavar="N", help="take only every Nth test")
     parser.add_argument("--only", action="append", metavar="PATTERN", help="take only tests such as 'ieee/*'")
-    parser.add_argument("--peer-only", action="store_true", help="only fill the cache of IR and of llc's verdicts")
+    parser.add_argument("--flag", action="append", default=[], help="for Lathe, as in --flag=-mattr=-multiply")
     return parser.parse_args()
 
 
 def main() -> int:
     options = parse_options()
-    tool: Command = []
-    if not options.peer_only:
-        found = shutil.which(options.tool) or sys.exit(f"there is no '{options.tool}'; ./dev build makes build/lathe")
-        tool = [Path(found).resolve(), "-verify-machineinstrs"]
+    found = shutil.which(options.tool) or sys.exit(f"there is no '{options.tool}'; ./dev build makes build/lathe")
+    os.environ["LATHE"] = os.path.abspath(found)
+    tool: Command = [os.environ["LATHE"], "-verify-machineinstrs", *options.flag]
     target = targets.find(options.target)
     targets.prepare(target)
     target.offer_assembler()
@@ -158,16 +201,15 @@ def main() -> int:
     names = [name for name in sources if any(fnmatch.fnmatch(name, pattern) for pattern in options.only or ["*"])]
     names = names[::options.every]
 
-    all_pass, compared = True, 0
+    totals: Counter[str] = Counter()
     with ThreadPoolExecutor(options.jobs) as pool:
-        for level in LEVELS:
+        for level in options.level or CLANG_FLAGS_OF_LEVEL:
             tests = [Test(name, sources[name], target, level) for name in names]
-            totals = sum(pool.map(run_test, tests, [tool] * len(tests)), Counter[str]())
-            ours = f"; of those, {totals['obj']} as Lathe's objects and {totals['asm']} as its assembly" if tool else ""
-            print(f"-{level}: {totals['llc']} of {len(tests)} tests pass as llc's objects{ours}", flush=True)
-            all_pass &= not tool or totals["obj"] == totals["asm"] == totals["llc"]
-            compared += totals["llc"]
-    return 0 if all_pass and compared else 1
+            outcomes = Counter(pool.map(run_test, tests, [tool] * len(tests)))
+            counts = ", ".join(f"{count} {outcome}" for outcome, count in outcomes.most_common())
+            print(f"-{level}: of {len(tests)} tests, {counts}", flush=True)
+            totals += outcomes
+    return 0 if totals["pass"] and not totals["FAIL"] else 1
 
 
 if __name__ == "__main__":
