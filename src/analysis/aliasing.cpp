@@ -8,7 +8,6 @@ using namespace ir;
 
 namespace {
 
-bool is_call(const Inst& inst) { return inst.op() == Op::call || inst.op() == Op::invoke; }
 bool is_unordered(const Inst& access) { return access.access().ordering == Ordering::not_atomic; }
 
 u64 block_size(const Function& function, const Inst& inst) {
@@ -20,7 +19,7 @@ u64 block_size(const Function& function, const Inst& inst) {
 
 bool may_stop(const Function& function, const Inst& inst) {
   constexpr u32 always_returns = attribute::no_unwind | attribute::will_return;
-  if (is_call(inst)) return (function.call(inst).attributes & always_returns) != always_returns;
+  if (inst.is_call()) return (function.call(inst).attributes & always_returns) != always_returns;
   if (info(inst.op()).payload == PayloadKind::access) return inst.access().is_volatile;
   return inst.has(OpInfo::writes) && inst.op() != Op::lifetime_start && inst.op() != Op::lifetime_end;
 }
@@ -50,7 +49,7 @@ void Aliasing::describe_leaves() {
       pointer.origin = is_own ? Origin::local : Origin::parameter;
     } else if (inst.op() == Op::global_address && inst.type().is_pointer()) {
       globals.push_back(value);
-    } else if (is_call(inst) && inst.type().is_pointer() &&
+    } else if (inst.is_call() && inst.type().is_pointer() &&
                function_.call(inst).signature.results[0].has(Param::no_alias)) {
       pointer.origin = Origin::local;
     }

@@ -37,10 +37,9 @@ void unroll(Unit& unit) {
 }
 
 void legalize_and_simplify(Unit& unit) {
-  const ir::Inst* const before = unit.ir.insts.data();
-  legalize::legalize(unit.ir, unit.target->legality, unit.mode());
+  const bool is_untidy = legalize::legalize(unit.ir, unit.target->legality, unit.mode());
   const OnlyLegal restriction(unit.target->legality);
-  if (unit.level > 0 && unit.ir.insts.data() != before) opt::simplify(unit.ir, &restriction, unit.rule_log);
+  if (unit.level > 0 && is_untidy) opt::simplify(unit.ir, &restriction, unit.rule_log);
 }
 
 }  // namespace lathe::driver

@@ -27,6 +27,12 @@ bool equal(const Function& function, const Inst& a, const Inst& b) {
 
 Builder::Builder(Function& function, Mode mode) : function_(function), mode_(mode), numbered_(function.arena()) {}
 
+void Builder::reserve(u32 count) {
+  function_.insts.reserve(function_.insts.size() + count);
+  function_.locations.reserve(function_.insts.size() + count);
+  if (is_optimizing() && count > numbered_.size()) grow_numbering(std::bit_ceil(count + count / 4));
+}
+
 void Builder::start_block(BlockId block) {
   assert(!block_);
   block_ = block;
@@ -140,7 +146,7 @@ Value Builder::add_with_care(Inst inst) {
 }
 
 Value Builder::number(const Inst& inst) {
-  if (numbered_count_ * 2 >= numbered_.size()) grow_numbering();
+  if (numbered_count_ * 2 >= numbered_.size()) grow_numbering(std::max<u32>(32, numbered_.size() * 4));
   const u32 mask = numbered_.size() - 1;
   u32 at = hash(function_, inst) & mask;
   while (numbered_[at].value && !equal(function_, inst, function_[numbered_[at].value])) at = (at + 1) & mask;
@@ -152,9 +158,9 @@ Value Builder::number(const Inst& inst) {
   return numbered_[at].value;
 }
 
-void Builder::grow_numbering() {
+void Builder::grow_numbering(u32 size) {
   const Span<const Numbered> entries = numbered_;
-  numbered_ = Vec<Numbered>(function_.arena(), std::max<u32>(32, numbered_.size() * 4));
+  numbered_ = Vec<Numbered>(function_.arena(), size);
   const u32 mask = numbered_.size() - 1;
   for (const Numbered& entry : entries) {
     if (!entry.value) continue;

@@ -29,6 +29,9 @@ class Builder {
 
   Builder(Function& function, Mode mode);
 
+  // Makes room for about this many more instructions.
+  void reserve(u32 count);
+
   Function& function() const { return function_; }
   bool is_optimizing() const { return mode_ == Mode::optimize; }
   Type type(Value value) const { return function_.type(value); }
@@ -129,7 +132,7 @@ class Builder {
   }
   Value add_with_care(Inst inst);
   Value number(const Inst& inst);
-  void grow_numbering();
+  void grow_numbering(u32 size);
 
   Function& function_;
   Mode mode_;

@@ -40,6 +40,7 @@ class Inst {
   Op op() const { return static_cast<Op>(head_ & 255); }
   Type type() const { return Type::from_raw(head_ >> 8); }
   bool has(u32 any_property) const { return info(op()).has(any_property); }
+  bool is_call() const { return op() == Op::call || op() == Op::invoke; }
   bool has_list() const { return info(op()).operands == OpInfo::list; }
 
   // The operands held in place. A third takes the payload's word. For a list, ask the Function.

@@ -10,9 +10,7 @@ RewriterBase::RewriterBase(const Function& source, Builder::Mode mode)
       build(fresh, mode),
       new_value(source.arena(), source.insts.size()),
       built_for(source.arena(), source.block_count()) {
-  const u32 expected = old.insts.size() + old.insts.size() / 4 + 16;
-  fresh.insts.reserve(expected);
-  fresh.locations.reserve(expected);
+  build.reserve(old.insts.size() + old.insts.size() / 4 + 16);
   fresh.lists.reserve(old.lists.size());
   fresh.edge_pool.reserve(old.edge_pool.size());
   fresh.blocks.resize(old.block_count());

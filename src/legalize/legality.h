@@ -110,7 +110,8 @@ bool is_atomic(const ir::Inst& inst);
 // What a load, store, atomic_rmw or cmpxchg reads or writes.
 ir::Type accessed_type(const ir::Function& function, const ir::Inst& inst);
 
-// Leaves only types and operations that the target has: no aggregates, switch_br, resume or math.
-void legalize(ir::Function& function, const Legality& legality, ir::Builder::Mode mode);
+// Leaves only types and operations that the target has: no aggregates, switch_br, resume or math. Returns whether
+// it made code that is worth simplifying.
+bool legalize(ir::Function& function, const Legality& legality, ir::Builder::Mode mode);
 
 }  // namespace lathe::legalize

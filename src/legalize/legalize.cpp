@@ -131,14 +131,14 @@ void lower_operations(Function& function, const Legality& legality, Mode mode) {
   OperationPass(function, legality, mode).run(function);
 }
 
-void legalize(Function& function, const Legality& legality, Mode mode) {
+bool legalize(Function& function, const Legality& legality, Mode mode) {
   // Far more than the deepest chain of passes that leave work for one another.
   constexpr u32 max_rounds = 32;
   bool has_seen_vectors = false;
   for (u32 round = 0; round < max_rounds; ++round) {
     const Need need = Survey(function, legality, mode, has_seen_vectors).first_need();
     has_seen_vectors |= need == Need::vectors;
-    if (need == Need::nothing) return;
+    if (need == Need::nothing) return round > 0;
     passes[static_cast<u8>(need)](function, legality, mode);
   }
   internal_error("legalisation does not finish");

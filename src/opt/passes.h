@@ -38,6 +38,9 @@ bool widen_counters(ir::Function& function);
 
 // The rest prepare for selection.
 
+// Spares -O0 the reloading of vector variables that it has just stored.
+void forward_vectors(ir::Function& function);
+
 // Turns a branch on a constant into a jump.
 void decide_branches(ir::Function& function);
 // Gives a block that ends in a tail call its own return, and turns a branch on `a && b` or `a || b` into two where

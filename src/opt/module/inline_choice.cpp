@@ -103,7 +103,7 @@ class Chooser {
     IdVec<Value, const Summary*> chosen(caller_.arena());
     for (const BlockId block : caller_.order) {
       for (const Value value : IdRange<Value>{caller_.blocks[block].first, caller_.terminator(block).index + 1}) {
-        const GlobalId id = is_call(caller_[value]) ? direct_callee(caller_, caller_[value]) : GlobalId();
+        const GlobalId id = caller_[value].is_call() ? direct_callee(caller_, caller_[value]) : GlobalId();
         if (!id || !is_possible(caller_[value], id) || !is_wanted(caller_[value], block, id)) continue;
         chosen.resize(caller_.insts.size());
         chosen[value] = &program_[id];

@@ -76,7 +76,7 @@ void Program::survey_calls() {
   for (const GlobalId id : functions_) {
     const Function& caller = *(*this)[id].body;
     for (const Inst& inst : caller.insts) {
-      const GlobalId callee = is_call(inst) ? direct_callee(caller, inst) : GlobalId();
+      const GlobalId callee = inst.is_call() ? direct_callee(caller, inst) : GlobalId();
       if (!callee || !(*this)[callee].body) continue;
       Facts& known = facts_[callee.index];
       ++known.calls;

@@ -24,7 +24,7 @@ class CallResolver {
   bool run(bool is_last_chance) {
     for (const Value value : function_.insts.ids()) {
       const Inst inst = function_[value];
-      if (is_call(inst)) {
+      if (inst.is_call()) {
         if (const GlobalId callee = direct_callee(function_, inst)) resolve(value, callee);
       } else if (inst.op() == Op::is_constant || inst.op() == Op::object_size) {
         if (const Value known = answer(build_, inst, is_last_chance)) replace(value, function_[known]);

@@ -99,7 +99,7 @@ class Summarizer {
     }
     const bool is_plain =
         info(inst.op()).payload == PayloadKind::access ? inst.access().is_simple() : !inst.has(OpInfo::writes);
-    if (!is_plain && !is_call(inst) && inst.op() != Op::lifetime_start && inst.op() != Op::lifetime_end)
+    if (!is_plain && !inst.is_call() && inst.op() != Op::lifetime_start && inst.op() != Op::lifetime_end)
       summary_.attributes &= ~attribute::will_return;
   }
 
@@ -193,7 +193,7 @@ GlobalId direct_callee(const Function& function, const Inst& call) {
 
 bool calls_a_definition(const Function& function) {
   return std::any_of(function.insts.begin(), function.insts.end(), [&](const Inst& inst) {
-    const GlobalId callee = is_call(inst) ? direct_callee(function, inst) : GlobalId();
+    const GlobalId callee = inst.is_call() ? direct_callee(function, inst) : GlobalId();
     return callee && function.module()[callee].is_defined;
   });
 }

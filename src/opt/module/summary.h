@@ -46,6 +46,4 @@ bool calls_a_definition(const ir::Function& function);
 // Whether a call passes and expects what its callee takes and gives. C lets the two differ.
 bool matches(const ir::Signature& call, const ir::Signature& callee);
 
-inline bool is_call(const ir::Inst& inst) { return inst.op() == ir::Op::call || inst.op() == ir::Op::invoke; }
-
 }  // namespace lathe::opt

@@ -28,7 +28,7 @@ class FrameSafety {
       has_frame |= inst.op() == Op::stack_slot || inst.op() == Op::dynamic_alloca;
       is_hopeless_ |= inst.op() == Op::frame_address || inst.op() == Op::return_address_slot ||
                       inst.op() == Op::builtin_setjmp ||
-                      (is_call(inst) && function.call(inst).attributes & attribute::returns_twice);
+                      (inst.is_call() && function.call(inst).attributes & attribute::returns_twice);
     }
     if (has_frame && !is_hopeless_)
       is_hopeless_ = uses_.emplace(function, reverse_post_order(function)).frame_escapes();
@@ -163,7 +163,7 @@ void loop_tail_recursion(Function& function) {
     if (param.has(Param::by_value)) return;
   for (const Inst& inst : function.insts)
     if (inst.op() == Op::dynamic_alloca ||
-        (is_call(inst) && function.call(inst).tail == TailCall::required && !is_recursion(inst)))
+        (inst.is_call() && function.call(inst).tail == TailCall::required && !is_recursion(inst)))
       return;
 
   const FrameSafety safety(function);
