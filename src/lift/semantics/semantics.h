@@ -37,8 +37,9 @@ struct Effects {
   RegSet live_before(RegSet live_after) const { return (live_after - replaces) | reads; }
 
   RegSet reads;
-  RegSet writes;    // What it may change.
-  RegSet replaces;  // Those of `writes` of whose old value nothing can be left. None, if it is conditional.
+  RegSet writes;            // What it may change.
+  RegSet replaces;          // Those of `writes` of whose old value nothing can be left. None, if it is conditional.
+  RegSet reads_by_size[3];  // The VFP units that it reads as parts of S, D and Q registers.
   u8 actions = 0;
 };
 
