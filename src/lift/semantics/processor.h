@@ -43,7 +43,7 @@ class Processor {
   // The builder should be in `optimize` mode, so that a direct target or a literal's address arrives as a constant.
   explicit Processor(ir::Builder& builder) : build(builder) {}
 
-  // ---- Registers, never the pc. An instruction makes all its reads before its first write.
+  // ---- Registers, never the pc. An instruction never reads one that it has written.
   //
   // A core register or a flag has its `register_type`. From s0 on, `reg` is the first of one, two or four aligned
   // units, and the type is any of that size: i32, f32, i64, f64 or a vector. It need not be the type, or the size, that
@@ -86,11 +86,17 @@ class Processor {
 
   // ---- The system.
   virtual Value thread_pointer() = 0;  // i32
+  // The CPSR without its flags, for `mrs`. In a user's program it is `user_mode`.
+  virtual Value mode() { return named_call("arm.mrs.cpsr", ir::types::i32, {}); }
+  static constexpr u32 user_mode = 0x10;
   // An instruction that only firmware can use, as a call of a function with a name such as `arm.wfi`. The name lives
   // for ever, and always comes with the same types. `result` may be void.
   virtual Value named_call(std::string_view name, ir::Type result, ir::Builder::Values arguments) = 0;
 
   ir::Builder& build;
+  // IR's floating point differs from ARM's in two corners, and each costs a few instructions to put right.
+  bool corrects_nans = true;  // A NaN that VFP makes is positive. A host that is itself an ARM needs no help with that.
+  bool follows_neon = true;   // NEON flushes denormals to zero, and all its NaNs are the same.
 
  protected:
   ~Processor() = default;
