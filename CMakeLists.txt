@@ -20,6 +20,7 @@ keep_chosen_targets(library_sources)
 add_library(lathe_core STATIC ${library_sources} ${GENERATED_FILES})
 target_include_directories(lathe_core PUBLIC src ${GENERATED})
 add_dependencies(lathe_core generated_files)
+include(cmake/library.cmake)
 
 add_subdirectory(tools/lathe)
 add_subdirectory(tests)

@@ -67,7 +67,7 @@ LATHE_API const char* lathe_last_error(const lathe_context* context);
  *   "mattr"                  such as "+avx2,-fma", applied after each function's own features
  *   "float-abi"              "default", "soft", "hard"
  *   "relocation-model"       "static", "pic"
- *   "code-model"             "small", "kernel", "medium", "large", in place of the module's
+ *   "code-model"             "default" (the module's), "small", "kernel", "medium", "large"
  *   "frame-pointer"          "none", "non-leaf", "all"
  *   "function-sections"      "false", "true"
  *   "data-sections"          "false", "true"
@@ -113,7 +113,7 @@ LATHE_API lathe_code* lathe_jit_add(lathe_module* module);
  * variable is the calling thread's. */
 LATHE_API void* lathe_jit_lookup(lathe_context* context, const char* name);
 /* Takes the code's names out of the JIT. Once no other code there refers to it, runs its destructors and frees its
- * memory, so no thread may still be running it. */
+ * memory, so no thread may still be running it. Its weak definitions keep their names until then. */
 LATHE_API lathe_status lathe_jit_remove(lathe_context* context, lathe_code* code);
 
 /* ---- Building a module ---- */

@@ -83,7 +83,7 @@ void Compilation::check_target() {
   if (module_.pointer_type.store_size() != architecture_->machine.pointer_size ||
       layout.is_big_endian() != architecture_->machine.is_big_endian)
     fail("the data layout '", layout.description(), "' does not suit ", architecture_->name);
-  target_cache_ = architecture_->make_targets();
+  if (!target_cache_) target_cache_ = (own_targets_ = architecture_->make_targets()).get();
   // `-march` takes the place of the triple's first part, unless that only adds a version.
   const std::string_view system = triple.substr(std::min(triple.find('-'), triple.size()));
   const std::string chosen =

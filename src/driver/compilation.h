@@ -19,6 +19,8 @@ class Compilation : private Jobs, private read::LayoutSource {
   // `log` takes what the options ask to have printed.
   Compilation(const Options& options, emit::Output& log) : options_(options), log_(log) {}
 
+  // Spares it the making of targets. They must be of the module's architecture.
+  void borrow_targets(machine::TargetCache& targets) { target_cache_ = &targets; }
   // Call it once. Throws an Error.
   void compile(const read::Source& source, emit::Output& output);
 
@@ -49,7 +51,8 @@ class Compilation : private Jobs, private read::LayoutSource {
   std::unique_ptr<read::Reader> reader_;
   std::optional<Optimizer> optimizer_;
   const machine::Architecture* architecture_ = nullptr;
-  std::unique_ptr<machine::TargetCache> target_cache_;
+  std::unique_ptr<machine::TargetCache> own_targets_;
+  machine::TargetCache* target_cache_ = nullptr;
   std::optional<emit::Format> format_;
   std::unique_ptr<Worker[]> workers_;
   std::optional<emit::Object> object_;

@@ -2,8 +2,25 @@
 
 #include <algorithm>
 #include <new>
+#include <utility>
+
+#include "support/chunk_pool.h"
 
 namespace lathe {
+namespace {
+
+constexpr size_t smallest_chunk = 256 << 10;
+
+thread_local ChunkPool* pool = nullptr;
+
+}  // namespace
+
+ChunkPool::~ChunkPool() {
+  while (void* chunk = take()) ::operator delete(chunk);
+}
+
+ChunkPool::Use::Use(ChunkPool& used) : outer_(std::exchange(pool, &used)) {}
+ChunkPool::Use::~Use() { pool = outer_; }
 
 struct Arena::Chunk {
   Chunk* next;
@@ -16,18 +33,18 @@ Arena::~Arena() {
   while (first_) {
     Chunk* chunk = first_;
     first_ = chunk->next;
-    ::operator delete(chunk);
+    if (!pool || chunk->size != smallest_chunk || !pool->keep(chunk)) ::operator delete(chunk);
   }
 }
 
 void Arena::next_chunk(size_t size) {
-  constexpr size_t smallest_chunk = 256 << 10;
   Chunk** link = current_ ? &current_->next : &first_;
   while (*link && (*link)->size < size) link = &(*link)->next;
   if (!*link) {
     // Pages cost nothing until they are touched, so generous chunks waste only address space.
     const size_t chunk_size = std::max({size, smallest_chunk, current_ ? current_->size / 2 * 3 : 0});
-    *link = new (::operator new(sizeof(Chunk) + chunk_size)) Chunk{nullptr, chunk_size};
+    void* kept = pool && chunk_size == smallest_chunk ? pool->take() : nullptr;
+    *link = new (kept ? kept : ::operator new(sizeof(Chunk) + chunk_size)) Chunk{nullptr, chunk_size};
   }
   current_ = *link;
   next_ = current_->data();

@@ -7,3 +7,6 @@ target_compile_definitions(lathe PRIVATE LATHE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(lathe PRIVATE lathe_core)
 # Loading the C++ library, and relocating the command's tables, would take longer than compiling a small module does.
 target_link_options(lathe PRIVATE -static-libstdc++ -static-libgcc -no-pie -Wl,--as-needed)
+# A debugger looks for these, to learn of the JIT's code.
+target_link_options(lathe PRIVATE -Wl,--export-dynamic-symbol=__jit_debug_descriptor
+                    -Wl,--export-dynamic-symbol=__jit_debug_register_code)

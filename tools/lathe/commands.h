@@ -5,9 +5,19 @@
 
 namespace lathe::command {
 
+// Runs when the subcommand has returned, so that its exceptions never meet a handler of ours. It is never destroyed.
+class Program {
+ public:
+  virtual int run() = 0;
+
+ protected:
+  ~Program() = default;
+};
+
 struct Invocation {
   Arguments arguments;          // Those after the subcommand's name.
   std::string where = "lathe";  // What starts a diagnostic.
+  Program* program = nullptr;
 
   // From now on, errors are the fault of this file.
   void blame(std::string_view input) { where = input == "-" ? "<stdin>" : input; }
@@ -15,6 +25,7 @@ struct Invocation {
 
 int compile(Invocation& invocation);
 int optimize(Invocation& invocation);
+int load_program(Invocation& invocation);
 
 // A line for each subcommand.
 std::string usage();

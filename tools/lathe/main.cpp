@@ -7,6 +7,7 @@
 #include <new>
 
 #include "commands.h"
+#include "driver/diagnostic.h"
 #include "driver/files.h"
 #include "targets.h"
 
@@ -22,47 +23,25 @@ struct Subcommand {
 constexpr Subcommand subcommands[] = {
     {"", "[FLAG...] [INPUT]", "compile LLVM IR, as text or bitcode, to assembly or an object", compile},
     {"opt", "[FLAG...] [INPUT]", "optimise it, and write LLVM IR", optimize},
+    {"run", "[FLAG...] INPUT [ARG...]", "compile it into this process, and run it", load_program},
 };
 
-// The line, or of a long one the part around the column, and under it a caret.
-std::string point_at(std::string_view line, size_t column) {
-  constexpr size_t context = 100;
-  const size_t offset = std::min(std::max<size_t>(column, 1) - 1, line.size());
-  const size_t start = offset > context ? offset - context : 0;
-  const size_t end = std::min(line.size(), offset + context);
-  std::string shown = start > 0 ? "..." : "";
-  std::string indent(shown.size(), ' ');
-  for (size_t i = start; i < end; ++i) {
-    const u8 byte = line[i];
-    const bool continues_character = (byte & 0xc0) == 0x80;  // In UTF-8.
-    shown += (byte < ' ' && byte != '\t') || byte == 0x7f ? '?' : line[i];
-    if (i < offset && !continues_character) indent += byte == '\t' ? '\t' : ' ';
-  }
-  return concat(shown, end < line.size() ? "..." : "", '\n', indent, "^\n");
-}
-
-std::string describe(const Error& error, std::string_view where) {
-  if (error.line != 0)
-    return concat(where, ':', error.line, ':', error.column, ": error: ", error.message, '\n',
-                  point_at(error.source_line, error.column));
-  const std::string function = error.function.empty() ? "" : concat("in function '", error.function, "': ");
-  return concat(where, ": error: ", function, error.message, '\n');
-}
-
 int report(const Error& error, std::string_view where) {
-  const std::string text = describe(error, where);
+  const std::string text = driver::describe(error, where);
   std::fwrite(text.data(), 1, text.size(), stderr);
   return 1;
 }
 
-int run(Arguments arguments) {
+int run(Arguments arguments, Program*& program) {
   const Subcommand* chosen = &subcommands[0];
   for (const Subcommand& subcommand : Span<const Subcommand>(subcommands).subspan(1))
     if (!arguments.empty() && subcommand.name == arguments[0]) chosen = &subcommand;
   Invocation invocation{arguments.subspan(chosen != &subcommands[0])};
   const std::string& where = invocation.where;
   try {
-    return chosen->run(invocation);
+    const int status = chosen->run(invocation);
+    program = invocation.program;
+    return status;
   } catch (const driver::FileError& error) {
     return report(error, "lathe");
   } catch (const Error& error) {
@@ -96,5 +75,7 @@ int print(std::string_view text) {
 }  // namespace lathe::command
 
 int main(int count, char** arguments) {
-  return lathe::command::run(lathe::command::Arguments(arguments, count).subspan(count > 0));
+  lathe::command::Program* program = nullptr;
+  const int status = lathe::command::run(lathe::command::Arguments(arguments, count).subspan(count > 0), program);
+  return program ? program->run() : status;
 }

@@ -6,6 +6,7 @@
 #include "target/aarch64/encoder.h"
 #include "target/aarch64/frame_lowering.h"
 #include "target/aarch64/legality.h"
+#include "target/aarch64/loader.h"
 #include "target/aarch64/merge_accesses.h"
 #include "target/aarch64/selector.h"
 
@@ -79,6 +80,7 @@ constinit const machine::Architecture architecture{
     .assemble_module = assemble_module,
     .assembler = system_assembler,
     .check_abi = refuse_narrow_pointers,
+    .loader = host_loader,
 };
 
 }  // namespace lathe::aarch64

@@ -93,7 +93,10 @@ u64 host_features() {
 
 u64 cpu_features(std::string_view name) {
   if (name.empty()) return 0;
-  if (name == "native") return host_features();
+  if (name == "native") {
+    static const u64 host = host_features();  // Under a hypervisor, each CPUID takes longer than a small module does.
+    return host;
+  }
   if (const std::optional<u64> bits = table.of_processor(name)) return *bits;
   fail("'", name, "' is not a known x86-64 processor");
 }

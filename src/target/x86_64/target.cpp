@@ -7,6 +7,7 @@
 #include "target/x86_64/frame_lowering.h"
 #include "target/x86_64/inline_asm.h"
 #include "target/x86_64/legality.h"
+#include "target/x86_64/loader.h"
 #include "target/x86_64/opcodes.h"
 #include "target/x86_64/registers.h"
 #include "target/x86_64/selector.h"
@@ -84,6 +85,7 @@ constinit const machine::Architecture architecture{
     .assemble_module = assemble_module,
     .module_assembly_text = [](std::string_view text) { return respell_for_gnu(text) + "\n\t.att_syntax"; },
     .assembler = assembler,
+    .loader = host_loader,
 };
 
 }  // namespace lathe::x86_64
