@@ -22,6 +22,9 @@ constexpr const machine::Architecture* all[] = {
 #ifdef LATHE_TARGET_aarch64
     &aarch64::architecture,
 #endif
+#ifdef LATHE_TARGET_lm32
+    &lm32::architecture,
+#endif
 };
 
 // How a later part of a triple starts, and what it then asks for.
@@ -69,7 +72,8 @@ const machine::Architecture& find_architecture(std::string_view triple, std::str
 
 void check_runtime(std::string_view triple, const ir::Module& module) {
   const bool emulates_tls = has_part(triple, "android") || has_part(triple, "ohos") || has_part(triple, "openbsd");
-  const bool has_other_guard = !triple.empty() && !has_part(triple, "linux") && !has_part(triple, "none-eabi");
+  const bool has_other_guard =
+      !triple.empty() && !has_part(triple, "linux") && !has_part(triple, "none-eabi") && !has_part(triple, "elf");
   if (!emulates_tls && !has_other_guard) return;
   for (const ir::Global& global : module.globals) {
     if (emulates_tls && global.tls != ir::TlsModel::none)

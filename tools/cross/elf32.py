@@ -1,4 +1,4 @@
-"""Reads what the tools here need of a 32-bit ELF file. Any other file has no sections: the linker will say what it is."""
+"""Reads what the tools here need of a 32-bit ELF file. Any other has no sections: the linker will say what it is."""
 
 import struct
 from dataclasses import dataclass

@@ -98,7 +98,7 @@ class Library:
         if symbol in HIDDEN:
             file, *macros = HIDDEN[symbol]
             yield Unit(SOURCES / "newlib" / file, (*NEWLIB_FLAGS, *(f"-D{macro}" for macro in macros)))
-        files = newlib_index().get(symbol) or newlib_index().get(routine, [])  # A macro may add the underscores.
+        files = newlib_index().get(symbol, newlib_index().get(routine, []))  # A macro may add the underscores.
         for file in sorted(files, key=lambda name: symbol.strip("_") not in name):
             yield Unit(SOURCES / "newlib" / file, NEWLIB_FLAGS)
 

@@ -231,6 +231,11 @@ def find(name: str) -> Target:
     return TARGETS[name]
 
 
+def use_lathe(path: str | Path) -> None:
+    """Names the Lathe that compiles whatever LM32's library still lacks."""
+    os.environ["LATHE"] = os.path.abspath(path)
+
+
 def prepare(*targets: Target) -> None:
     """Installs or builds whatever is missing to link and run."""
     packages.install(*sorted({package for target in targets for package in target.packages()}))

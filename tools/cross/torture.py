@@ -191,8 +191,8 @@ def parse_options() -> argparse.Namespace:
 def main() -> int:
     options = parse_options()
     found = shutil.which(options.tool) or sys.exit(f"there is no '{options.tool}'; ./dev build makes build/lathe")
-    os.environ["LATHE"] = os.path.abspath(found)
-    tool: Command = [os.environ["LATHE"], "-verify-machineinstrs", *options.flag]
+    targets.use_lathe(found)
+    tool: Command = [Path(found).resolve(), "-verify-machineinstrs", *options.flag]
     target = targets.find(options.target)
     targets.prepare(target)
     target.offer_assembler()
