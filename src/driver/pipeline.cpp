@@ -39,9 +39,18 @@ enum class Stage : u8 {
   written
 };
 
+// The levels at which a pass runs. A plain number is that level and those above it.
+struct Levels {
+  constexpr Levels(u32 from, u32 to = 3) : lowest(from), highest(to) {}
+  bool has(u32 level) const { return level >= lowest && level <= highest; }
+
+  u32 lowest, highest;
+};
+constexpr Levels only(u32 level) { return {level, level}; }
+
 struct Pass {
   std::string_view name;
-  u32 lowest_level;
+  Levels levels;
   Stage leaves;
   void (*run)(Unit& unit);
 };
@@ -65,6 +74,14 @@ template <u32 most_rounds>
 void convert_ifs(Unit& unit) {
   if (traits(unit).selects_cheaply) repeat<opt::convert_ifs, most_rounds>(unit);
 }
+
+// What LLVM has optimised leaves these two little to find, so at -O2 they go first and share one `simplify`.
+void improve_memory_early(Unit& unit) { opt::optimize_memory(unit.ir, opt::Effort::quick); }
+void convert_ifs_early(Unit& unit) {
+  if (traits(unit).selects_cheaply) opt::convert_ifs(unit.ir);
+}
+
+void reduce_strength(Unit& unit) { opt::reduce_strength(unit.ir, unit.target->largest_index_shift); }
 
 void select(Unit& unit) {
   const Options& options = unit.context.options;
@@ -93,41 +110,44 @@ void write(Unit& unit) {
 
 // clang-format off
 constexpr Pass passes[] = {
-    // name         -O  leaves
-    {"read",         0, Stage::source_ir,   [](Unit& u) { u.context.reader.read_body(u.ir, u.level); }},
-    {"resolve",      0, Stage::calls,       resolve},
-    {"inline",       0, Stage::calls,       inline_calls},
-    {"decide",       0, Stage::tidy_ir,     [](Unit& u) { opt::decide_branches(u.ir); }},
-    {"promote",      3, Stage::tidy_ir,     [](Unit& u) { opt::promote_slots(u.ir); }},
-    {"simplify",     1, Stage::tidy_ir,     simplify},
-    {"memory",       2, Stage::tidy_ir,     improve_memory},
-    {"thread",       3, Stage::tidy_ir,     repeat<opt::thread_jumps, 3>},
-    {"if",           2, Stage::tidy_ir,     convert_ifs<2>},
-    {"recur",        3, Stage::tidy_ir,     [](Unit& u) { opt::loop_tail_recursion(u.ir); }},
-    {"rotate",       3, Stage::loops,       improve<opt::rotate_loops>},
-    {"constants",    3, Stage::loops,       improve<opt::propagate_constants>},
-    {"unroll",       3, Stage::loops,       unroll},
-    {"hoist",        3, Stage::loops,       improve<opt::hoist_accesses>},
-    {"widen",        3, Stage::loops,       improve<opt::widen_counters>},
-    {"memory",       3, Stage::loops,       improve_memory},
-    {"thread",       3, Stage::loops,       improve<opt::thread_jumps>},
-    {"if",           3, Stage::loops,       convert_ifs<1>},
-    {"forget",       1, Stage::portable_ir, [](Unit& u) { opt::drop_assumptions(u.ir); }},
-    {"tail",         3, Stage::portable_ir, [](Unit& u) { opt::mark_tail_calls(u.ir); }},
-    {"split",        1, Stage::portable_ir, [](Unit& u) { opt::split_branches(u.ir, traits(u)); }},
-    {"predict",      1, Stage::portable_ir, [](Unit& u) { opt::predict_branches(u.ir); }},
-    {"protect",      0, Stage::target_ir,   [](Unit& u) { legalize::protect_stack(u.ir, u.mode()); }},
-    {"legalize",     0, Stage::target_ir,   legalize_and_simplify},
-    {"strength",     1, Stage::target_ir,   [](Unit& u) { opt::reduce_strength(u.ir, u.target->largest_index_shift); }},
-    {"place",        1, Stage::target_ir,   [](Unit& u) { opt::place_code(u.ir); }},
-    {"shape",        1, Stage::target_ir,   [](Unit& u) { opt::shape_loops(u.ir, traits(u)); }},
-    {"select",       0, Stage::ssa,         select},
-    {"allocate",     0, Stage::allocated,   allocate},
-    {"merge",        1, Stage::allocated,   [](Unit& u) { machine::merge_tails(*u.machine); }},
-    {"layout",       0, Stage::laid_out,    [](Unit& u) { machine::lay_out_blocks(*u.machine); }},
-    {"frame",        0, Stage::lowered,     [](Unit& u) { u.target->frames.lower(*u.machine); }},
-    {"finish",       0, Stage::lowered,     finish},
-    {"write",        0, Stage::written,     write},
+    // name            -O  leaves
+    {"read",            0, Stage::source_ir,   [](Unit& u) { u.context.reader.read_body(u.ir, u.level); }},
+    {"resolve",         0, Stage::calls,       resolve},
+    {"inline",          0, Stage::calls,       inline_calls},
+    {"decide",          0, Stage::tidy_ir,     [](Unit& u) { opt::decide_branches(u.ir); }},
+    {"vectors",   only(0), Stage::tidy_ir,     [](Unit& u) { opt::forward_vectors(u.ir); }},
+    {"memory",    only(2), Stage::tidy_ir,     improve_memory_early},
+    {"if",        only(2), Stage::tidy_ir,     convert_ifs_early},
+    {"promote",         3, Stage::tidy_ir,     [](Unit& u) { opt::promote_slots(u.ir); }},
+    {"simplify",        1, Stage::tidy_ir,     simplify},
+    {"memory",          3, Stage::tidy_ir,     improve_memory},
+    {"thread",          3, Stage::tidy_ir,     repeat<opt::thread_jumps, 3>},
+    {"if",              3, Stage::tidy_ir,     convert_ifs<2>},
+    {"recur",           3, Stage::tidy_ir,     [](Unit& u) { opt::loop_tail_recursion(u.ir); }},
+    {"rotate",          3, Stage::loops,       improve<opt::rotate_loops>},
+    {"constants",       3, Stage::loops,       improve<opt::propagate_constants>},
+    {"unroll",          3, Stage::loops,       unroll},
+    {"hoist",           3, Stage::loops,       improve<opt::hoist_accesses>},
+    {"widen",           3, Stage::loops,       improve<opt::widen_counters>},
+    {"memory",          3, Stage::loops,       improve_memory},
+    {"thread",          3, Stage::loops,       improve<opt::thread_jumps>},
+    {"if",              3, Stage::loops,       convert_ifs<1>},
+    {"forget",          1, Stage::portable_ir, [](Unit& u) { opt::drop_assumptions(u.ir); }},
+    {"tail",            3, Stage::portable_ir, [](Unit& u) { opt::mark_tail_calls(u.ir); }},
+    {"split",           1, Stage::portable_ir, [](Unit& u) { opt::split_branches(u.ir, traits(u)); }},
+    {"predict",         1, Stage::portable_ir, [](Unit& u) { opt::predict_branches(u.ir); }},
+    {"protect",         0, Stage::target_ir,   [](Unit& u) { legalize::protect_stack(u.ir, u.mode()); }},
+    {"legalize",        0, Stage::target_ir,   legalize_and_simplify},
+    {"strength",        1, Stage::target_ir,   reduce_strength},
+    {"place",           1, Stage::target_ir,   [](Unit& u) { opt::place_code(u.ir); }},
+    {"shape",           1, Stage::target_ir,   [](Unit& u) { opt::shape_loops(u.ir, traits(u)); }},
+    {"select",          0, Stage::ssa,         select},
+    {"allocate",        0, Stage::allocated,   allocate},
+    {"merge",           1, Stage::allocated,   [](Unit& u) { machine::merge_tails(*u.machine); }},
+    {"layout",          0, Stage::laid_out,    [](Unit& u) { machine::lay_out_blocks(*u.machine); }},
+    {"frame",           0, Stage::lowered,     [](Unit& u) { u.target->frames.lower(*u.machine); }},
+    {"finish",          0, Stage::lowered,     finish},
+    {"write",           0, Stage::written,     write},
 };
 // clang-format on
 static_assert(std::ranges::is_sorted(passes, {}, &Pass::leaves));
@@ -181,7 +201,7 @@ void run_stages(Unit& unit, Stage first, Stage last, Report& report) {
   const Options& options = unit.context.options;
   for (const Pass& pass : passes) {
     if (pass.leaves > last) break;
-    if (pass.leaves < first || unit.level < pass.lowest_level) continue;
+    if (pass.leaves < first || !pass.levels.has(unit.level)) continue;
     if (options.observer) options.observer->before(pass.name, unit);
     {
       const Timer timer(options.time_passes, report.pass_seconds[&pass - passes]);

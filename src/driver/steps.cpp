@@ -23,9 +23,9 @@ class OnlyLegal final : public opt::Restriction {
 }  // namespace
 
 void improve_memory(Unit& unit) {
-  if (!opt::optimize_memory(unit.ir, unit.level >= 3 ? opt::Effort::thorough : opt::Effort::quick)) return;
+  if (!opt::optimize_memory(unit.ir, opt::Effort::thorough)) return;
   simplify(unit);
-  if (unit.level >= 3) improve<opt::promote_slots>(unit);
+  improve<opt::promote_slots>(unit);
 }
 
 void unroll(Unit& unit) {

@@ -135,10 +135,13 @@ bool legalize(Function& function, const Legality& legality, Mode mode) {
   // Far more than the deepest chain of passes that leave work for one another.
   constexpr u32 max_rounds = 32;
   bool has_seen_vectors = false;
+  bool has_split = false;
   for (u32 round = 0; round < max_rounds; ++round) {
     const Need need = Survey(function, legality, mode, has_seen_vectors).first_need();
     has_seen_vectors |= need == Need::vectors;
-    if (need == Need::nothing) return round > 0;
+    if (need == Need::nothing) return has_split;
+    // Pieces of a value often turn out to be constant or unused. What the other passes make, the builder has folded.
+    has_split |= need != Need::operations && need != Need::aggregates;
     passes[static_cast<u8>(need)](function, legality, mode);
   }
   internal_error("legalisation does not finish");

@@ -74,8 +74,7 @@ class FunctionReader final : private OperandSource, private BlockAddressSource, 
   // Instructions take about 40 bits each, so the arrays seldom have to move.
   void reserve() {
     const u32 expected = std::min<u64>(stream_.bits_left() / 32, 1 << 20) + 16;
-    function_.insts.reserve(expected);
-    function_.locations.reserve(expected);
+    body_.build.reserve(expected);
     values_.reserve(expected);
   }
 
