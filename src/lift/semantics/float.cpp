@@ -20,7 +20,9 @@ constexpr u32 single_exponent = 0x7f800000;
 Term number(Term like, double value) {
   return like.constant(like.width() == 32 ? std::bit_cast<u32>(static_cast<float>(value)) : std::bit_cast<u64>(value));
 }
-u64 quiet_nan_bits(Term like) { return like.width() == 64 ? 0x7ff8000000000000 : like.width() == 32 ? 0x7fc00000 : 0x7e00; }
+u64 quiet_nan_bits(Term like) {
+  return like.width() == 64 ? 0x7ff8000000000000 : like.width() == 32 ? 0x7fc00000 : 0x7e00;
+}
 Term default_nan(Term like) { return like.constant(quiet_nan_bits(like)); }
 Term is_nan(Term a) { return a.is(f_uno, a); }
 Term is_quiet_nan(Term a) { return (a.as_integer() & quiet_nan_bits(a)).is(eq, quiet_nan_bits(a)); }
@@ -53,6 +55,12 @@ class Unit {
   // For a result that cannot be a denormal or a new NaN.
   Term standard(Term result) const {
     return is_neon_ && lifter_.processor.follows_neon ? is_nan(result).select(default_nan(result), result) : result;
+  }
+
+  // Even of a NaN. The `freeze` keeps a sum with it from becoming a difference, which would leave a NaN's sign alone.
+  Term negated(Term a) const {
+    const Term result = a.apply(Op::fneg);
+    return !is_neon_ && lifter_.processor.corrects_nans ? result.apply(Op::freeze) : result;
   }
 
   Term compute(Op op, Term a, Term b, bool is_negated = false) const {
@@ -144,7 +152,7 @@ void pairwise(Lifter& lifter) {
 template <bool negates_product, bool negates_total>
 void accumulate(Lifter& lifter) {
   const Unit unit(lifter);
-  const Term total = negates_total ? unit.operand(0).apply(Op::fneg) : unit.operand(0);
+  const Term total = negates_total ? unit.negated(unit.operand(0)) : unit.operand(0);
   const Term a = unit.operand(1);
   lifter.set(0, unit.compute(Op::fadd, total, unit.compute(Op::fmul, a, unit.last_like(a), negates_product)));
 }
@@ -152,8 +160,8 @@ void accumulate(Lifter& lifter) {
 template <bool negates_product, bool negates_total>
 void accumulate_fused(Lifter& lifter) {
   const Unit unit(lifter);
-  const Term total = negates_total ? unit.operand(0).apply(Op::fneg) : unit.operand(0);
-  const Term a = negates_product ? unit.operand(1).apply(Op::fneg) : unit.operand(1);
+  const Term total = negates_total ? unit.negated(unit.operand(0)) : unit.operand(0);
+  const Term a = negates_product ? unit.negated(unit.operand(1)) : unit.operand(1);
   const Term b = unit.operand(2);
   const Term result = lifter.wrap(lifter.build.ternary(Op::fma, a.type(), a, b, total));
   lifter.set(0, unit.output(result, [&] { return a.is(f_ord, b) & total.is(f_ord, total); }));
