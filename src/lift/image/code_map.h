@@ -64,7 +64,7 @@ struct Block {
 
 struct Function {
   // The best evidence for it, best first.
-  enum Origin : u8 { symbol, root, call, unwind_entry, pointer, tail_call, sweep };
+  enum Origin : u8 { named, root, call, unwind_entry, pointer, tail_call, sweep };
 
   Address address() const { return address_of(entry); }
 
@@ -78,7 +78,7 @@ struct Function {
   SymbolId import;
   Address slot = 0;
   IdRange<BlockId> blocks;  // The entry first, and then by address. The entry may have predecessors.
-  Origin origin = symbol;
+  Origin origin = named;
   bool never_returns = false;
   bool is_address_taken = false;  // Something other than the direct edges may enter it.
   bool is_resolver = false;       // Of an ifunc.
