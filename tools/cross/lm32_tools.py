@@ -31,15 +31,14 @@ def gcc() -> Path:
         path = f"PATH={folder / 'bin'}{os.pathsep}{os.environ['PATH']}"
         common = (f"--target={TRIPLE}", f"--prefix={folder}")
         with packages.source_build("GCC for LM32", "gcc-12-source", "gcc-12/gcc-*.tar.xz", path,
-                                   leave_out="*/gcc/testsuite/*") as tree:
+                                   leave_out="*/gcc/testsuite/[!s]*") as tree:  # The build runs its selftests.
             tree.configure(*common, "--enable-languages=c", "--without-headers", "--with-newlib", "--without-isl",
                            "CFLAGS=-O0", "CXXFLAGS=-O0", "CXXFLAGS_FOR_BUILD=-O0", omit=GCC_OMITS)
-            without = ["SELFTEST_TARGETS="]  # Their files were not unpacked.
-            tree.make("all-gcc", *without)
+            tree.make("all-gcc")
             (tree.objects / "gcc/s-tm-texi").touch()  # Debian strips the manuals, which installing would check.
-            tree.make("install-gcc", *without)
-            tree.make("all-target-libgcc", *without, f"CFLAGS_FOR_TARGET=-O2 {' '.join(HARDWARE)}")
-            tree.make("install-target-libgcc", *without)
+            tree.make("install-gcc")
+            tree.make("all-target-libgcc", f"CFLAGS_FOR_TARGET=-O2 {' '.join(HARDWARE)}")
+            tree.make("install-target-libgcc")
         with packages.source_build("newlib for LM32", "newlib-source", "newlib/newlib-*.tar.xz", path) as tree:
             tree.configure(*common, "--enable-newlib-io-long-long", "--enable-newlib-io-c99-formats",
                            f"CFLAGS_FOR_TARGET=-O1 {' '.join(HARDWARE)}", omit=("multilib",))
