@@ -23,4 +23,5 @@ add_dependencies(lathe_core generated_files)
 include(cmake/library.cmake)
 
 add_subdirectory(tools/lathe)
+add_subdirectory(tools/cc)
 add_subdirectory(tests)

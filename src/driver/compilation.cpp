@@ -23,6 +23,11 @@ emit::CodeModel code_model(const Options& options, const read::Reader& reader) {
   }
 }
 
+std::string features_with(const Options& options, std::string_view own) {
+  if (own.empty()) own = options.default_features;
+  return concat(own, own.empty() || options.features.empty() ? "" : ",", options.features);
+}
+
 }  // namespace
 
 void Compilation::compile(const read::Source& source, emit::Output& output) {
@@ -88,7 +93,7 @@ void Compilation::check_target() {
   const std::string_view system = triple.substr(std::min(triple.find('-'), triple.size()));
   const std::string chosen =
       triple.starts_with(options_.architecture) ? std::string(triple) : concat(options_.architecture, system);
-  target_cache_->start_module(chosen, options_.cpu, options_.features);
+  target_cache_->start_module(chosen, options_.cpu, features_with(options_, ""));
 }
 
 void Compilation::choose_targets() {
@@ -96,11 +101,8 @@ void Compilation::choose_targets() {
   for (u32 job = 0; job < functions_.size(); ++job) {
     const ir::FunctionAttributes* own = module_[functions_[job]].attributes;
     const machine::Target*& target = chosen[own];
-    if (!target) {
-      const std::string_view comma = own->features.empty() || options_.features.empty() ? "" : ",";
-      target = &target_cache_->get(own->cpu.empty() ? options_.cpu : own->cpu,
-                                   concat(own->features, comma, options_.features));
-    }
+    if (!target)
+      target = &target_cache_->get(own->cpu.empty() ? options_.cpu : own->cpu, features_with(options_, own->features));
     targets_[job] = target;
   }
 }

@@ -7,6 +7,7 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <utility>
 
@@ -86,6 +87,11 @@ void Stream::write(std::string_view bytes) {
     if (count < 0 && errno != EINTR) fail_to("write", name_);
     if (count > 0) bytes.remove_prefix(count);
   }
+}
+
+std::string temporary_prefix() {
+  const char* folder = std::getenv("TMPDIR");
+  return concat(folder && folder[0] == '/' ? folder : "/tmp", "/lathe");
 }
 
 TemporaryFile::TemporaryFile(std::string_view prefix, u32 permissions) : Stream(-1, std::string(prefix)) {

@@ -47,6 +47,9 @@ class Stream : public emit::Output {
   std::string name_;
 };
 
+// How the names of files that belong in $TMPDIR start.
+std::string temporary_prefix();
+
 // A new file whose name starts with `prefix`. It is removed at the end, unless it has been moved.
 class TemporaryFile : public Stream {
  public:

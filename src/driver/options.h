@@ -21,10 +21,11 @@ enum class FileType : u8 {
 struct Options {
   u32 level = 2;
   FileType file_type = FileType::assembly;
-  std::string triple;        // In place of the module's.
-  std::string architecture;  // In place of the triple's.
-  std::string cpu;           // For functions that name none.
-  std::string features;      // Added to each function's own.
+  std::string triple;            // In place of the module's.
+  std::string architecture;      // In place of the triple's.
+  std::string cpu;               // For functions that name none.
+  std::string default_features;  // For functions that name none.
+  std::string features;          // Added to each function's own.
   emit::RelocationModel relocation_model = emit::RelocationModel::static_;
   std::optional<emit::CodeModel> code_model;                // In place of the module's.
   ir::FramePointer frame_pointer = ir::FramePointer::none;  // A function may ask for more.

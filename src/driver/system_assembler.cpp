@@ -5,17 +5,11 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdlib>
 #include <cstring>
 #include <vector>
 
 namespace lathe::driver {
 namespace {
-
-std::string temporary_prefix() {
-  const char* folder = std::getenv("TMPDIR");
-  return concat(folder && folder[0] == '/' ? folder : "/tmp", "/lathe");
-}
 
 void check_open(const TemporaryFile& file) {
   if (file.is_open()) return;

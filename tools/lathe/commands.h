@@ -26,6 +26,8 @@ struct Invocation {
 int compile(Invocation& invocation);
 int optimize(Invocation& invocation);
 int load_program(Invocation& invocation);
+int compile_c(Invocation& invocation);
+int compile_cxx(Invocation& invocation);
 
 // A line for each subcommand.
 std::string usage();

@@ -24,6 +24,8 @@ constexpr Subcommand subcommands[] = {
     {"", "[FLAG...] [INPUT]", "compile LLVM IR, as text or bitcode, to assembly or an object", compile},
     {"opt", "[FLAG...] [INPUT]", "optimise it, and write LLVM IR", optimize},
     {"run", "[FLAG...] INPUT [ARG...]", "compile it into this process, and run it", load_program},
+    {"cc", "[CLANG FLAG...] FILE...", "compile C with clang's front end; also called lathe-cc", compile_c},
+    {"c++", "[CLANG FLAG...] FILE...", "the same for C++; also called lathe-c++", compile_cxx},
 };
 
 int report(const Error& error, std::string_view where) {
@@ -32,14 +34,27 @@ int report(const Error& error, std::string_view where) {
   return 1;
 }
 
+// Takes the program's name, and the subcommand's, off the arguments. A compiler may also be named by the former.
+const Subcommand& choose(Arguments& arguments) {
+  if (arguments.empty()) return subcommands[0];
+  const std::string_view program = arguments[0];
+  arguments = arguments.subspan(1);
+  const std::string_view implied = program.ends_with("++") ? "c++" : program.ends_with("cc") ? "cc" : "";
+  for (const Subcommand& subcommand : Span<const Subcommand>(subcommands).subspan(1)) {
+    if (subcommand.name == implied) return subcommand;
+    if (!implied.empty() || arguments.empty() || subcommand.name != arguments[0]) continue;
+    arguments = arguments.subspan(1);
+    return subcommand;
+  }
+  return subcommands[0];
+}
+
 int run(Arguments arguments, Program*& program) {
-  const Subcommand* chosen = &subcommands[0];
-  for (const Subcommand& subcommand : Span<const Subcommand>(subcommands).subspan(1))
-    if (!arguments.empty() && subcommand.name == arguments[0]) chosen = &subcommand;
-  Invocation invocation{arguments.subspan(chosen != &subcommands[0])};
+  const Subcommand& chosen = choose(arguments);
+  Invocation invocation{arguments};
   const std::string& where = invocation.where;
   try {
-    const int status = chosen->run(invocation);
+    const int status = chosen.run(invocation);
     program = invocation.program;
     return status;
   } catch (const driver::FileError& error) {
@@ -76,6 +91,6 @@ int print(std::string_view text) {
 
 int main(int count, char** arguments) {
   lathe::command::Program* program = nullptr;
-  const int status = lathe::command::run(lathe::command::Arguments(arguments, count).subspan(count > 0), program);
+  const int status = lathe::command::run(lathe::command::Arguments(arguments, count), program);
   return program ? program->run() : status;
 }

@@ -43,6 +43,8 @@ constexpr Flag<Options> flags[] = {
     {"mcpu", "NAME", "The CPU, for functions that name none", [](const Use& u, Options& o) { o.cpu = u.value; }},
     {"mattr", "+A,-B", "CPU features to add or remove",
      [](const Use& u, Options& o) { append(o.features, o.features.empty() ? "" : ",", u.value); }},
+    {"default-mattr", "+A,-B", "CPU features for functions that name none",
+     [](const Use& u, Options& o) { o.default_features = u.value; }},
     {"float-abi", "default|soft|hard", "On ARM, where floats are passed; the default is the triple's",
      [](const Use& u, Options& o) {
        // The target hears of it as a feature.
