@@ -182,7 +182,8 @@ class Image {
 
   Kind kind = raw;
   std::vector<u8> file;
-  u32 bias = 0;  // What a base added to the file's own addresses.
+  std::vector<u8> made_up_got;  // The bytes of an object's.
+  u32 bias = 0;                 // What a base added to the file's own addresses.
   std::optional<CodeAddress> entry;
   bool has_hard_float = false;  // Floats are passed in VFP registers.
   bool is_microcontroller = false;
