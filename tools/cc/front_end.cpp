@@ -48,7 +48,7 @@ constexpr Refusal refusals[] = {
     {"--crel", "-Wa,--crel"},
     {"--defsym", "-Wa,--defsym"},
     {"--gsframe", "-Wa,--gsframe"},
-    {"-enable-tlsdesc", "-mtls-dialect with descriptors"},
+    {"-enable-tlsdesc", "-mtls-dialect=gnu2"},
     {"-exception-model=seh", "-fseh-exceptions"},
     {"-exception-model=sjlj", "-fsjlj-exceptions"},
     {"-exception-model=wasm", "-fwasm-exceptions"},
@@ -168,7 +168,9 @@ void FrontEndJob::read_option(size_t position, std::string_view value) {
 }
 
 void FrontEndJob::check_option(std::string_view option, std::string_view value) const {
-  if (is_among(defaults, option) || (option == "-mlarge-data-threshold=0" && has(job_, "-mcmodel=large"))) return;
+  if (is_among(defaults, option)) return;
+  if (option == "-mlarge-data-threshold=0" && has(job_, "-mcmodel=large")) return;
+  if (option == "-enable-tlsdesc" && value_of(job_, "-triple").starts_with("aarch64")) return;  // Its only dialect.
   refuse_if_among(refusals, option);
   if (option == "-mcmodel=tiny") unsupported(option);
   if (option == "-mrelocation-model" && value.starts_with('r')) unsupported("-f", value);  // ropi and rwpi
