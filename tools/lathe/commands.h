@@ -26,6 +26,7 @@ struct Invocation {
 int compile(Invocation& invocation);
 int optimize(Invocation& invocation);
 int load_program(Invocation& invocation);
+int lift_binary(Invocation& invocation);
 int compile_c(Invocation& invocation);
 int compile_cxx(Invocation& invocation);
 

@@ -26,6 +26,9 @@ constexpr Subcommand subcommands[] = {
     {"run", "[FLAG...] INPUT [ARG...]", "compile it into this process, and run it", load_program},
     {"cc", "[CLANG FLAG...] FILE...", "compile C with clang's front end; also called lathe-cc", compile_c},
     {"c++", "[CLANG FLAG...] FILE...", "the same for C++; also called lathe-c++", compile_cxx},
+#ifdef LATHE_TARGET_arm
+    {"lift", "[FLAG...] FILE", "lift a 32-bit ARM binary to LLVM IR, or list its code", lift_binary},
+#endif
 };
 
 int report(const Error& error, std::string_view where) {
