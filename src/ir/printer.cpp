@@ -103,7 +103,9 @@ class FunctionPrinter {
 
   void print_phi(Value phi) {
     mark(phi);
+    const size_t start = text().size();
     values_.line(values_.assignment(phi), "phi ", values_.type_of(phi), ' ', phi_inputs_[phi.index]);
+    add_addresses(phi, start);
   }
 
   std::vector<std::string> name_arguments(const Edge& edge) {

@@ -18,8 +18,7 @@ class FlowBuilder {
     for (block_id_ = blocks_[0]; block_id_.index < blocks_.last; ++block_id_.index) add_node(block().address);
     for (block_id_ = blocks_[0]; block_id_.index < blocks_.last; ++block_id_.index) add_block();
     if (options.has_reentries) add_reentry(options.returns_twice);
-    order_nodes();
-    for (const NodeId id : flow_.order) summarize(node(id));
+    flow_.update();
   }
 
  private:
@@ -92,7 +91,8 @@ class FlowBuilder {
       return;
     }
     if (is_conditional && !skipped_) {
-      if (step.effects.is_pure() && !is_exit) return add_choice(step);
+      // In `addeq sp, #8; popeq {pc}` each path must keep an sp of its own.
+      if (step.effects.is_pure() && !is_exit && !step.effects.writes.has(arm::sp)) return add_choice(step);
       open_guard(instruction);
     }
     step.reads_table_index = block().exit == Exit::table && address_ == block().index_reader;
@@ -210,43 +210,6 @@ class FlowBuilder {
     finish_switch(Node::reentry);
   }
 
-  // The search starts at the entry, so that a loop keeps its natural header even if a reentry leads into it.
-  void order_nodes() {
-    enum Mark : u8 { unseen, open, done };
-    std::vector<Mark> marks(flow_.nodes.size(), unseen);
-    std::vector<std::pair<NodeId, u32>> stack;
-    const auto reach = [&](NodeId id) {
-      ++node(id).predecessor_count;
-      flow_.has_cycle |= marks[id.index] == open;
-      if (marks[id.index] != unseen) return;
-      marks[id.index] = open;
-      stack.emplace_back(id, node(id).edges.count);
-    };
-    for (const NodeId root : {Flow::entry, flow_.reentry}) {
-      if (root) reach(root);
-      while (!stack.empty()) {
-        auto& [id, edges_left] = stack.back();
-        if (edges_left > 0) {
-          reach(flow_.edges_of(node(id))[--edges_left].target);
-          continue;
-        }
-        marks[id.index] = done;
-        flow_.order.push_back(id);
-        stack.pop_back();
-      }
-    }
-    std::reverse(flow_.order.begin(), flow_.order.end());
-  }
-
-  void summarize(Node& node) const {
-    for (const Step& step : flow_.steps_of(node)) {
-      node.reads |= step.effects.reads - node.replaces;
-      node.writes |= step.effects.writes;
-      node.replaces |= step.effects.replaces;
-    }
-    node.reads |= flags_read_by(node.condition) - node.replaces;
-  }
-
   static constexpr Condition no_condition = arm::inverse(Condition::always);
 
   Flow& flow_;
@@ -264,6 +227,44 @@ class FlowBuilder {
   std::vector<Flow::Edge> cases_;
 };
 
+// The search starts at the entry, so that a loop keeps its natural header even if a reentry leads into it.
+void order_nodes(Flow& flow) {
+  enum Mark : u8 { unseen, open, done };
+  std::vector<Mark> marks(flow.nodes.size(), unseen);
+  std::vector<std::pair<NodeId, u32>> stack;
+  const auto reach = [&](NodeId id) {
+    ++flow.nodes[id.index].predecessor_count;
+    flow.has_cycle |= marks[id.index] == open;
+    if (marks[id.index] != unseen) return;
+    marks[id.index] = open;
+    stack.emplace_back(id, flow[id].edges.count);
+  };
+  for (const NodeId root : {Flow::entry, flow.reentry}) {
+    if (root) reach(root);
+    while (!stack.empty()) {
+      auto& [id, edges_left] = stack.back();
+      if (edges_left > 0) {
+        reach(flow.edges_of(flow[id])[--edges_left].target);
+        continue;
+      }
+      marks[id.index] = done;
+      flow.order.push_back(id);
+      stack.pop_back();
+    }
+  }
+  std::reverse(flow.order.begin(), flow.order.end());
+}
+
+void summarize(const Flow& flow, Node& node) {
+  node.reads = node.writes = node.replaces = {};
+  for (const Step& step : flow.steps_of(node)) {
+    node.reads |= step.effects.reads - node.replaces;
+    node.writes |= step.effects.writes;
+    node.replaces |= step.effects.replaces;
+  }
+  node.reads |= flags_read_by(node.condition) - node.replaces;
+}
+
 }  // namespace
 
 RegSet flags_read_by(Condition condition) {
@@ -274,6 +275,14 @@ RegSet flags_read_by(Condition condition) {
 
 Flow::Flow(const Image& image, const CodeMap& map, FunctionId id, EffectFinder& finder, const Options& options) {
   FlowBuilder(*this, image, map, id, finder).build(options);
+}
+
+void Flow::update() {
+  order.clear();
+  has_cycle = false;
+  for (Node& node : nodes) node.predecessor_count = 0;
+  order_nodes(*this);
+  for (const NodeId id : order) summarize(*this, nodes[id.index]);
 }
 
 }  // namespace lathe::lift

@@ -82,6 +82,9 @@ struct Flow {
   // The function must have blocks.
   Flow(const Image& image, const CodeMap& map, FunctionId id, EffectFinder& finder, const Options& options);
 
+  // Finds the order, and what each node reads and writes, after a change to the edges or to the steps' effects.
+  void update();
+
   const Node& operator[](NodeId id) const { return nodes[id.index]; }
   Span<const Step> steps_of(const Node& node) const { return {steps.data() + node.steps.start, node.steps.count}; }
   Span<const Edge> edges_of(const Node& node) const { return {edges.data() + node.edges.start, node.edges.count}; }

@@ -69,6 +69,7 @@ class FunctionLifter : public Processor {
   const Node& node() const { return *node_; }  // That is being lifted. Not for `enter`.
   // Null except while an instruction's semantics are being built.
   const arm::Decoded* instruction() const { return step_ ? &step_->instruction : nullptr; }
+  const Step* step() const { return step_; }
   Address address() const { return address_; }  // That new instructions are traced to.
 
   const CodeMap& map;

@@ -13,6 +13,7 @@ class Recorder final : public Processor {
 
   Value read(Reg reg, Type type) override {
     effects.reads.add(reg, unit_count(type));
+    if (reg >= arm::s0) effects.reads_by_size[floor_log2(unit_count(type))].add(reg, unit_count(type));
     return unknown(type);
   }
   Value read_to_merge(Reg reg, Type type) override {
