@@ -3,9 +3,6 @@
 # Both hold one object, into which the interface and all that it needs have been linked. Every other symbol there is
 # made local, so not even a static link shows Lathe's insides, and after link-time optimisation it is machine code.
 
-include(GNUInstallDirs)
-find_package(Threads REQUIRED)
-
 set(header ${PROJECT_SOURCE_DIR}/include/lathe/lathe.h)
 file(GLOB api_sources CONFIGURE_DEPENDS src/api/*.cpp)
 set_source_files_properties(${api_sources} PROPERTIES
@@ -19,9 +16,11 @@ list(TRANSFORM roots REPLACE "(.*)\\(" "-Wl,-u,\\1")
 
 file(CONFIGURE OUTPUT ${GENERATED}/empty.cpp CONTENT "")
 add_executable(lathe_linked ${GENERATED}/empty.cpp)
-set_target_properties(lathe_linked PROPERTIES SUFFIX .o RUNTIME_OUTPUT_DIRECTORY ${GENERATED})
+set_target_properties(lathe_linked PROPERTIES
+  SUFFIX .o RUNTIME_OUTPUT_DIRECTORY ${GENERATED} POSITION_INDEPENDENT_CODE OFF)
 target_link_libraries(lathe_linked PRIVATE lathe_core)
-target_link_options(lathe_linked PRIVATE -r -nostdlib -Wl,--no-gc-sections,--force-group-allocation ${roots})
+target_link_options(lathe_linked PRIVATE -r -nostdlib -Wl,--no-gc-sections,--force-group-allocation ${roots}
+  $<$<CXX_COMPILER_ID:GNU>:-flinker-output=nolto-rel>)
 
 set(library_object ${GENERATED}/liblathe.o)
 add_custom_command(
@@ -42,7 +41,7 @@ foreach(kind static shared)
   target_include_directories(lathe_${kind} INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
   # A program in C gets these too.
-  target_link_libraries(lathe_${kind} PRIVATE stdc++ m ${CMAKE_DL_LIBS} Threads::Threads)
+  target_link_libraries(lathe_${kind} PRIVATE stdc++ m ${CMAKE_DL_LIBS} pthread)
 endforeach()
 
 # The soname never changes, since the interface only grows. The library stays loaded, as threads call it when they end.

@@ -18,8 +18,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "lathe" / "tidy"
-SOURCE_FOLDERS = ("bench", "examples", "src", "tests", "tools")
-INCLUDE = re.compile(r'^\s*#\s*include "([^"]+)"', re.MULTILINE)
+SOURCE_FOLDERS = ("bench", "examples", "include", "runtime", "src", "tests", "tools")
+INCLUDE = re.compile(r'^\s*#\s*include ["<]([^">]+)', re.MULTILINE)
 
 
 def files(*suffixes: str) -> list[Path]:
@@ -29,7 +29,8 @@ def files(*suffixes: str) -> list[Path]:
 
 def formatted_files() -> list[Path]:
     """File tests are left alone, as their RUN and CHECK lines must not be wrapped."""
-    return [path for path in files(".c", ".cpp", ".h") if path.parts[0] != "tests" or path.name.endswith("_test.cpp")]
+    sources = files(".c", ".cpp", ".h", ".hpp")
+    return [path for path in sources if path.parts[0] != "tests" or path.name.endswith("_test.cpp")]
 
 
 def passes(*command: str | Path) -> bool:
@@ -46,7 +47,7 @@ def types_check(scripts: list[Path]) -> bool:
 class Tidy:
     def __init__(self, build: Path) -> None:
         self.build = build
-        self.include_folders = [ROOT / "src", ROOT / "tests", build / "generated"]
+        self.include_folders = [ROOT / "include", ROOT / "src", ROOT / "tests", build / "generated"]
         version = subprocess.run(["clang-tidy-22", "--version"], capture_output=True, check=True).stdout
         self.configuration = version + (ROOT / ".clang-tidy").read_bytes()
 

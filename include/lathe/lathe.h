@@ -63,7 +63,7 @@ LATHE_API const char* lathe_last_error(const lathe_context* context);
  *
  *   "O"                      "2", "0", "1", "3"
  *   "mtriple", "march"       in place of the module's; "" for the module's own
- *   "mcpu"                   for functions that name none
+ *   "mcpu"                   for functions that name none; on x86-64, "native" is this machine's
  *   "mattr"                  such as "+avx2,-fma", applied after each function's own features
  *   "float-abi"              "default", "soft", "hard"
  *   "relocation-model"       "static", "pic"

@@ -1,5 +1,6 @@
 #include "driver/compilation.h"
 
+#include <cfenv>
 #include <unordered_map>
 
 #include "driver/architectures.h"
@@ -10,6 +11,22 @@
 
 namespace lathe::driver {
 namespace {
+
+// Constants are folded with this machine's arithmetic, and a program that calls the library may round another way,
+// flush subnormal numbers or trap. Workers inherit the environment of the thread that starts them.
+class DefaultArithmetic {
+ public:
+  DefaultArithmetic() {
+    std::fegetenv(&callers_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  DefaultArithmetic(const DefaultArithmetic&) = delete;
+  DefaultArithmetic& operator=(const DefaultArithmetic&) = delete;
+  ~DefaultArithmetic() { std::fesetenv(&callers_); }
+
+ private:
+  std::fenv_t callers_;
+};
 
 emit::CodeModel code_model(const Options& options, const read::Reader& reader) {
   using enum emit::CodeModel;
@@ -31,6 +48,7 @@ std::string features_with(const Options& options, std::string_view own) {
 }  // namespace
 
 void Compilation::compile(const read::Source& source, emit::Output& output) {
+  const DefaultArithmetic arithmetic;
   open(source);
   if (options_.file_type != FileType::ir) check_target();
   if (options_.level >= 3 || opt::Program::needs_inlining(module_))

@@ -51,6 +51,7 @@ struct Image {
   std::vector<Image*> dependencies;  // Each counts it once among its `users`, for each time that it is here.
   u64 users = 0;
   bool is_removed = false;
+  Image* next_unused = nullptr;  // While it waits to be unloaded.
 };
 
 // What the C library leaves to each program's own start files and static part, or must not do for loaded code.

@@ -61,6 +61,8 @@ Image& Jit::load(const read::Source& source, driver::Options options, emit::Outp
   options.relocation_model = emit::RelocationModel::pic;
   options.code_model = emit::CodeModel::small;
   options.function_sections = options.data_sections = false;
+  if (const std::string_view own = host_.loader->features; !own.empty())
+    append(options.features, options.features.empty() ? "" : ",", own);
   driver::MemoryOutput object;
   {
     driver::Compilation compilation(options, log);

@@ -1,5 +1,7 @@
 #include "jit/library.h"
 
+#include <utility>
+
 #include "support/error.h"
 
 namespace lathe::jit {
@@ -18,7 +20,7 @@ Image& Library::load(std::string object) {
     return *images_.emplace_hint(images_.end(), last_id_, std::move(image))->second;
   } catch (...) {
     withdraw_names(*image, true);
-    release(std::move(image->dependencies));
+    release(image->dependencies);
     throw;
   }
 }
@@ -36,11 +38,11 @@ void* Library::address(std::string_view name) const {
 void Library::remove(u64 id) {
   const auto found = images_.find(id);
   if (found == images_.end() || found->second->is_removed) fail("this code is not in the JIT");
-  Image& image = *found->second;
-  image.is_removed = true;
-  withdraw_names(image, false);
-  ++image.users;
-  release({&image});
+  Image* const image = found->second.get();
+  image->is_removed = true;
+  withdraw_names(*image, false);
+  ++image->users;
+  release({&image, 1});
 }
 
 void Library::clear() {
@@ -81,16 +83,23 @@ void Library::withdraw_names(const Image& image, bool weak_too) {
   }
 }
 
-// Takes one user from each image, and unloads those that are removed and have none left.
-void Library::release(std::vector<Image*> pending) {
-  while (!pending.empty()) {
-    Image& image = *pending.back();
-    pending.pop_back();
-    if (--image.users != 0 || !image.is_removed) continue;
-    withdraw_names(image, true);
+// Takes one user from each image, and unloads those that are removed and have none left. It allocates nothing, so
+// freeing cannot fail.
+void Library::release(Span<Image* const> used) {
+  Image* unused = nullptr;
+  const auto take_users = [&](Span<Image* const> images) {
+    for (Image* image : images) {
+      if (--image->users != 0 || !image->is_removed) continue;
+      withdraw_names(*image, true);
+      image->next_unused = std::exchange(unused, image);
+    }
+  };
+  take_users(used);
+  while (unused) {
+    Image& image = *std::exchange(unused, unused->next_unused);
     const auto unloaded = images_.extract(image.id);
     image.run_destructors();
-    pending.insert(pending.end(), image.dependencies.begin(), image.dependencies.end());
+    take_users(image.dependencies);
   }
 }
 

@@ -40,7 +40,7 @@ class Library : private Surroundings {
 
   Definition use(std::string_view name, Image& user);
   void withdraw_names(const Image& image, bool weak_too);
-  void release(std::vector<Image*> pending);
+  void release(Span<Image* const> used);
 
   const machine::Loader& loader_;
   const Settings& settings_;

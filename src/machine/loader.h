@@ -39,6 +39,7 @@ struct Loader {
   static constexpr u32 stub_size = 16;
 
   std::string_view triple;
+  std::string_view features;  // Applied last, to every function.
   Span<const RelocationRule> relocations;
   // Code that jumps to the address in `cell`.
   bool (*write_jump)(u8* code, u64 cell);

@@ -18,8 +18,8 @@ from pathlib import Path
 OUTCOME_OF_LIT_CODE = {"PASS": "passed", "UNSUPPORTED": "skipped", "SKIPPED": "skipped", "XFAIL": "skipped"}
 
 
-def run_unit_tests(build: Path, report: Path) -> Counter[str]:
-    status = subprocess.run([build / "unit_tests", "--gtest_brief=1", f"--gtest_output=json:{report}"]).returncode
+def run_unit_tests(program: Path, report: Path) -> Counter[str]:
+    status = subprocess.run([program, "--gtest_brief=1", f"--gtest_output=json:{report}"]).returncode
     if not report.exists():
         return Counter(failed=1)
     tests = [test for suite in json.loads(report.read_text())["testsuites"] for test in suite["testsuite"]]
@@ -47,7 +47,8 @@ def main() -> int:
         sys.exit(__doc__)
     build = Path(sys.argv[-1]).resolve()
     with tempfile.TemporaryDirectory() as folder:
-        totals = run_unit_tests(build, Path(folder, "units.json"))
+        totals = run_unit_tests(build / "unit_tests", Path(folder, "units.json"))
+        totals += run_unit_tests(build / "library_tests", Path(folder, "library.json"))
         totals += run_file_tests(build, Path(folder, "files.json"), for_all_targets)
     print(f"{totals['passed']} passed, {totals['failed']} failed, {totals['skipped']} skipped")
     return 1 if totals["failed"] or (totals["skipped"] and os.environ.get("CI")) else 0

@@ -23,7 +23,7 @@ struct Subcommand {
 constexpr Subcommand subcommands[] = {
     {"", "[FLAG...] [INPUT]", "compile LLVM IR, as text or bitcode, to assembly or an object", compile},
     {"opt", "[FLAG...] [INPUT]", "optimise it, and write LLVM IR", optimize},
-    {"run", "[FLAG...] INPUT [ARG...]", "compile it into this process, and run it", load_program},
+    {"run", "[FLAG...] [INPUT [ARG...]]", "compile it into this process, and run it", load_program},
     {"cc", "[CLANG FLAG...] FILE...", "compile C with clang's front end; also called lathe-cc", compile_c},
     {"c++", "[CLANG FLAG...] FILE...", "the same for C++; also called lathe-c++", compile_cxx},
 #ifdef LATHE_TARGET_arm
@@ -74,7 +74,7 @@ int run(Arguments arguments, Program*& program) {
 }  // namespace
 
 std::string usage() {
-  constexpr size_t purpose_column = 44;
+  constexpr size_t purpose_column = 45;
   std::string text;
   for (const Subcommand& each : subcommands) {
     std::string line =

@@ -75,11 +75,12 @@ int load_program(Invocation& invocation) {
   CommandLine line;
   FlagReader reader;
   add_option_flags(reader, line.options);
-  const Names arguments = reader.add(flags, line).read_leading(invocation.arguments);
+  Names arguments = reader.add(flags, line).read_leading(invocation.arguments);
   if (line.wants_help)
-    return print(concat("Usage: lathe run [FLAG...] INPUT [ARG...]\n\n",
+    return print(concat("Usage: lathe run [FLAG...] [INPUT [ARG...]]\n\n",
                         "Compiles LLVM IR into this process, and runs it with the arguments.\n\n", reader.help()));
-  if (arguments.empty()) fail("'lathe run' needs a module, or - for standard input");
+  static char standard_input[] = "-";
+  if (arguments.empty()) arguments.emplace_back(standard_input);
   for (const std::string& library : line.libraries)
     if (!dlopen(library.c_str(), RTLD_NOW | RTLD_GLOBAL)) fail("cannot load a library: ", dlerror());
 

@@ -123,6 +123,7 @@ constexpr u32 branch_to_x16 = 0xd61f0200;
 
 constinit const machine::Loader loader{
     .triple = "aarch64-unknown-linux-gnu",
+    .features = "-outline-atomics",  // Their helpers are only in the static libgcc.
     .relocations = rules,
     .write_jump = [](u8* code, u64 cell) { return load_cell(code, 16, cell, branch_to_x16); },
     .write_fourth_argument = [](u8* code, u64 cell) { return load_cell(code, 3, cell, 0); },
