@@ -41,7 +41,7 @@ class ExceptionTable {
   void write(Data& out) const {
     out.byte(pointer_encoding::omitted);  // Landing pads count from the function's start.
     write_type_offset(out);
-    out.byte(out.format.is_assembly ? pointer_encoding::unsigned32 : pointer_encoding::uleb);
+    out.byte(has_wide_distances() ? pointer_encoding::unsigned32 : pointer_encoding::uleb);
     out.uleb(sites_.size());
     out.append(sites_);
     out.bytes.append(actions_.bytes);
@@ -60,8 +60,11 @@ class ExceptionTable {
     out.integer(0, type_size);
   }
 
+  // Assembly cannot know their sizes. Where it holds all the unwind tables as data, the object is to match it.
+  bool has_wide_distances() const { return sites_.format.is_assembly || !sites_.format.machine.has_frame_directives; }
+
   void add_distance(Position from, Position to) {
-    sites_.format.is_assembly ? sites_.code_distance(from, to, 4) : sites_.uleb(to - from);
+    has_wide_distances() ? sites_.code_distance(from, to, 4) : sites_.uleb(to - from);
   }
 
   u32 first_action(u32 index) {

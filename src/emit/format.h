@@ -45,6 +45,7 @@ struct Machine {
   std::string_view thread_offset_suffix;  // Follows the symbol of such a field, in assembly.
   u64 large_section_flag = 0;  // Marks the data that the medium and large code models put out of the code's reach.
   u8 code_fill;                // The byte between functions.
+  bool pads_sections = false;  // To a multiple of their alignment, as its assembler does.
   std::string_view preamble;   // The directives that assembly starts with.
   bool is_always_position_independent = false;  // In its jump tables, and in where it puts addresses.
   bool has_only_absolute_fields = false;        // No relocation is `relative`, so every table holds addresses.

@@ -32,8 +32,9 @@ void encode_advance(Data& out, Position from, Position to) {
     return out.field(instruction_distance, 4, {SymbolKind::position, to}, from);
   }
   const u32 delta = (to - from) / out.format.machine.code_alignment;
-  if (delta < small_operand_limit) return out.byte(advance | delta);
-  const u32 size = delta <= 0xff ? 1 : delta <= 0xffff ? 2 : 4;
+  const bool is_compact = out.format.machine.has_frame_directives;  // If not, the object is to match the assembly.
+  if (is_compact && delta < small_operand_limit) return out.byte(advance | delta);
+  const u32 size = !is_compact || delta > 0xffff ? 4 : delta > 0xff ? 2 : 1;
   out.byte(size == 1 ? advance_1 : size == 2 ? advance_2 : advance_4);
   out.integer(delta, size);
 }

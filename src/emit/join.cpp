@@ -34,6 +34,8 @@ class Joiner {
     add_structors(true, module_.constructors);
     add_structors(false, module_.destructors);
     object_.section({".note.GNU-stack"});  // Without it, the linker makes the stack executable.
+    if (format_.machine.pads_sections && !format_.is_assembly)
+      for (Section& section : object_.sections) section.size = align_to(section.size, u64{1} << section.align_log2);
   }
 
  private:

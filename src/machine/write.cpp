@@ -143,25 +143,30 @@ class TextCode final : private SymbolNames {
 
   Mark mark() {
     define({SymbolKind::position, mark_count_});
-    last_mark_end_ = text_.size();
+    is_at_mark_ = true;
     return mark_count_++;
   }
   void start_block(BlockId block) {
-    if (const u8 align_log2 = function_.blocks[block].align_log2)
+    if (const u8 align_log2 = function_.blocks[block].align_log2) {
       append(text_, '\t', file_format_.align_directive, '\t', align_log2, '\n');
+      is_at_mark_ = false;
+    }
     define_labels(block);
     if (block != function_.entry() || !function_.labels.empty()) define({SymbolKind::block, block.index});
   }
   void mark_block(BlockId block) { block_marks_[block] = mark(); }
   void add(Span<const Inst> code) {
     for (const Inst& inst : code) function_.target.encoder.print(function_, inst, *this, text_);
+    is_at_mark_ &= code.empty();
   }
   void add_branch(const Inst& branch, BlockId) {
     if (!branch_printer_) return add({&branch, 1});
     branch_printer_->print_branch(function_, branch, branch_sizes_[branch_count_++], *this, text_);
+    is_at_mark_ = false;
   }
   u8 add_entry_code(const EntryCode& entry) {
     entry.print(function_, text_);
+    is_at_mark_ = false;
     return 0;
   }
   void start_frame(bool has_exception_table) {
@@ -170,7 +175,7 @@ class TextCode final : private SymbolNames {
   }
   void add_rule(emit::FrameRule rule) {
     if (has_directives_) return emit::print_frame_rule(text_, rule);
-    rule.position = text_.size() == last_mark_end_ ? mark_count_ - 1 : mark();
+    rule.position = is_at_mark_ ? mark_count_ - 1 : mark();
     rules_.push_back(rule);
   }
   void end_frame() {
@@ -233,7 +238,7 @@ class TextCode final : private SymbolNames {
   const emit::FileFormat& file_format_ = *format_.machine.file_format;
   const bool has_directives_ = format_.machine.has_frame_directives;
   std::string text_;
-  size_t last_mark_end_ = 0;                       // In the text.
+  bool is_at_mark_ = false;                        // Nothing that takes room has followed the last.
   Vec<emit::FrameRule> rules_{function_.arena()};  // Those that no directive has stated.
   mutable Vec<Fixup> references_{function_.arena()};
   Vec<ir::Label> labels_{function_.arena()};  // Those that initialisers refer to, sorted by block.

@@ -45,8 +45,8 @@ HIDDEN = {symbol: recipe.split() for symbols, recipe in {
     "errno": "libc/reent/reent.c",
     "__fdlib_version": "libm/common/s_lib_ver.c",
 }.items() for symbol in symbols.split()}
-LIBGCC2_ROUTINES = ("muldi3 divdi3 moddi3 udivdi3 umoddi3 ashldi3 ashrdi3 lshrdi3 clz powisf2 powidf2 "
-                    "mulsc3 muldc3 divsc3 divdc3").split()
+LIBGCC2_ROUTINES = ("muldi3 divdi3 moddi3 udivdi3 umoddi3 ashldi3 ashrdi3 lshrdi3 clz clzsi2 powisf2 "
+                    "powidf2 mulsc3 muldc3 divsc3 divdc3").split()
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,9 @@ class Library:
         # Each file of comparisons has two.
         stem = re.sub(r"^(ne|gt|lt)(?=.f2)", lambda found: {"ne": "eq", "gt": "ge", "lt": "le"}[found[0]], routine)
         if symbol.startswith("__") and stem.isalnum() and (SOURCES / f"libgcc/soft-fp/{stem}.c").exists():
-            yield Unit(SOURCES / f"libgcc/soft-fp/{stem}.c", LIBGCC_FLAGS)
+            # LLVM would recognise the test for a NaN, and compile it as a call to itself.
+            level = ["-O0"] if stem.startswith("unord") else []
+            yield Unit(SOURCES / f"libgcc/soft-fp/{stem}.c", (*LIBGCC_FLAGS, *level))
         if symbol in HIDDEN:
             file, *macros = HIDDEN[symbol]
             yield Unit(SOURCES / "newlib" / file, (*NEWLIB_FLAGS, *(f"-D{macro}" for macro in macros)))

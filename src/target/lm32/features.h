@@ -14,6 +14,7 @@ class Features : public machine::FeatureSet<Feature> {
   // A soft core has no model names, so the processor is ignored, as are the ARM features in IR from clang's stand-in.
   static Features parse(std::string_view /*cpu*/, std::string_view list) {
     static constexpr machine::FeatureName names[] = {{"barrel-shift"}, {"multiply"}, {"divide"}, {"sign-extend"}};
+    machine::refuse_features(list, "+reserve-");
     Features features;
     features.bits_ = machine::FeatureTable{names}.apply(0, list);
     return features;

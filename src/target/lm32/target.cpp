@@ -39,6 +39,7 @@ constexpr emit::Machine elf_machine{
     .is_big_endian = true,
     .field_relocations = {absolute8, absolute16, absolute32},
     .code_fill = 0,
+    .pads_sections = true,
     .has_only_absolute_fields = true,
     .unwind_section_type = 1,
     .code_alignment = word_size,
