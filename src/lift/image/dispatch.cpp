@@ -11,6 +11,7 @@ using namespace arm;
 
 constexpr u32 most_entries = 1 << 14;
 constexpr u32 most_unrolled_steps = 128;
+constexpr u32 most_padding = 16;  // Between a jump and the table that follows it.
 
 CodeAddress as_target(const Decoded& jump, const Tracked& value, u32 address) {
   return address | value.sets_thumb_bit | !interworks(jump);
@@ -33,7 +34,6 @@ std::optional<u32> entry_at(const Image& image, const Tracked& value, Address ad
 }
 
 void read_table(CodeGraph& graph, const Decoded& jump, Dispatch& dispatch) {
-  constexpr u32 most_padding = 8;
   const Tracked& value = dispatch.value;
   const bool is_inline = value.table - jump.end() <= most_padding;
   const u32 count = value.count != 0 ? value.count : most_entries;
@@ -109,7 +109,7 @@ Dispatch read_dispatch(CodeGraph& graph, const Decoded& jump, const Tracked& val
     if (is_plain_branch(graph.decode(first)) && value.scale == graph.decode(first).size) {
       read_branches(graph, jump, first, dispatch);
     } else {
-      read_unrolled(graph, jump, first, dispatch);
+      if (first - jump.end() <= most_padding) read_unrolled(graph, jump, first, dispatch);
       dispatch.value = {};  // Its targets do not go by the index.
     }
   }

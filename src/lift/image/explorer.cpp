@@ -157,17 +157,22 @@ bool Explorer::visit(const Decoded& inst, SiteId id, Path& path) {
   if (const std::optional<Range> literal = path.tracker.literal_of(inst)) graph_.mark(*literal, CodeGraph::literal);
   if (!(inst.written_registers() >> pc & 1)) {
     note_values(inst, path.tracker);
-    return inst.opcode != SVC || site.is_conditional || inst.it.is_in_block() ||
-           !(graph_.marks_at(inst.end()) & CodeGraph::literal);
+    // `exit` does not return, and the linker makes a `nop` of a tail call of a weak function that is not there.
+    const bool may_be_last = (inst.opcode == SVC || site.is_padding) && !site.is_conditional && !inst.it.is_in_block();
+    return !may_be_last || !(graph_.marks_at(inst.end()) & CodeGraph::literal);
   }
 
   site.is_conditional |= inst.opcode == CBZ || inst.opcode == CBNZ;
   Path taken = path;
   taken.tracker.assume(inst.condition);
-  if (inst.opcode == B || inst.opcode == CBZ || inst.opcode == CBNZ) {
+  // lld aims a branch to a weak function that is not there at whatever comes next.
+  const bool goes_on = (inst.opcode == B || inst.opcode == BL) && address_of(inst.branch_target()) == inst.end() &&
+                       !graph_.routine_at(inst.branch_target());
+  if (inst.opcode == B || inst.opcode == CBZ || inst.opcode == CBNZ || goes_on) {
     site.exit = Exit::jump;
     site.target = graph_.branch_target(inst);
-    branch(site.target, path.routine, taken.tracker);
+    if (!goes_on || !(graph_.marks_at(inst.end()) & CodeGraph::literal))
+      branch(site.target, path.routine, taken.tracker);
   } else if (inst.info().has(InstInfo::call)) {
     visit_call(inst, id, taken);
   } else {
@@ -237,6 +242,8 @@ void Explorer::visit_computed(const Decoded& inst, SiteId id, const Path& path) 
   if (is(Tracked::constant) && inst.read_registers() == 1 << pc) {
     site.exit = Exit::jump;
     site.target = value->base | !interworks(inst);
+    if (inst.opcode == BX && !site.is_conditional)
+      graph_.mark({inst.end(), inst.size}, CodeGraph::literal);  // Skipped.
     if (is_thumb(site.target) != inst.is_thumb)
       add_entry(site.target, Function::tail_call, graph_[path.routine].is_guess);
     return branch(site.target, path.routine, path.tracker);

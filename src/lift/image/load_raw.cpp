@@ -16,12 +16,20 @@ constexpr u32 most_vectors = 512;
 
 bool is_handler(u32 word, Range code) { return is_thumb(word) && code.contains(word); }
 
+// Some firmware copies its handlers there.
+Range ram_below(Address stack) {
+  const u32 size = std::min<u32>(stack, 1 << 18);
+  return {stack - size, size};
+}
+
 bool starts_with_vectors(Span<const u8> bytes, Range code) {
   ByteReader words(bytes);
   const u32 stack = words.number();
   if (stack % 4 != 0 || stack == 0 || stack >= 0xe0000000 || !is_handler(words.number(), code)) return false;
-  for (u32 number = 2; number < required_vectors; ++number)
-    if (const u32 word = words.number(); word != 0 && !is_handler(word, code)) return false;
+  for (u32 number = 2; number < required_vectors; ++number) {
+    const u32 word = words.number();
+    if (word != 0 && !is_handler(word, code) && !is_handler(word, ram_below(stack))) return false;
+  }
   return static_cast<bool>(words);
 }
 
@@ -45,14 +53,15 @@ bool add_vectors(Address table, Image& image) {
   if (image.code.empty()) return false;
   const Range code{image.code.front().address, image.code.back().end() - image.code.front().address};
   if (!starts_with_vectors(image.bytes_at(table), code)) return false;
+  const Range ram = ram_below(image.read(table).value_or(0));
   Address end = ~0U;  // The first handler after the table.
   for (u32 number = 1; number < most_vectors && table + 4 * number < end; ++number) {
     const std::optional<u32> word = image.read(table + 4 * number);
     if (word && is_handler(*word, code)) {
       image.roots.push_back({*word, Root::vector, number});
       if (*word > table) end = std::min(end, address_of(*word));
-    } else if (word != 0U && number >= system_vectors) {  // Vendors keep checksums in the reserved ones.
-      break;
+    } else if (word != 0U && number >= system_vectors && !is_handler(word.value_or(0), ram)) {
+      break;  // Among the system's there may be anything, for vendors keep checksums in the reserved ones.
     }
   }
   return true;

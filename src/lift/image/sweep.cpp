@@ -1,6 +1,7 @@
 #include "lift/image/sweep.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "lift/image/probe.h"
 
@@ -42,15 +43,20 @@ class Sweeper {
         image_.is_microcontroller || at % 4 != 0 || (previous_ && is_thumb(graph_[previous_].entry));
     if (const u32 size = padding_at(at | is_thumb_likely)) return size - 2;
 
-    // Few words are A32 by chance, and most are Thumb.
     const u8 marks = graph_.marks_at(at);
-    const bool is_thumb_first = (marks & CodeGraph::named_as_thumb) && !(marks & CodeGraph::named_as_a32);
+    const bool is_thumb_first = prefers_thumb(at, marks);
     for (const bool in_thumb : {is_thumb_first, !is_thumb_first})
       if (is_possible(at | in_thumb) && try_start(at | in_thumb, marks)) return 0;
     if (const u32 size = padding_at(at | !is_thumb_likely)) return size - 2;
     const u32 halfword = image_.read(at, 2).value_or(0);
     if (halfword != zeros && halfword != linker_fill) follows_code_ = false;
     return 0;
+  }
+
+  // Few words are A32 by chance, and most are Thumb.
+  bool prefers_thumb(Address at, u8 marks) const {
+    if (marks & (CodeGraph::named_as_a32 | CodeGraph::named_as_thumb)) return !(marks & CodeGraph::named_as_a32);
+    return previous_ && is_thumb(graph_[previous_].entry) && saves_lr(graph_.decode(at | 1));
   }
 
   u32 padding_at(CodeAddress code) const {
@@ -80,7 +86,10 @@ class Sweeper {
     if (is_label(code, verdict, is_named, around)) {
       explorer_.add_label(previous_, code);
     } else {
-      const Verdict least = is_sure ? Verdict::fragment : follows_code_ ? Verdict::either : Verdict::leaf;
+      const bool leaves_a32 = is_thumb(code) && previous_ && !is_thumb(graph_[previous_].entry) && !is_named;
+      const Verdict least = is_sure                        ? Verdict::fragment
+                            : follows_code_ && !leaves_a32 ? Verdict::either
+                                                           : Verdict::leaf;
       if (verdict < least || (around && !is_sure)) return false;
       explorer_.add_entry(code, origin_from(marks, code), true);
     }
@@ -124,7 +133,29 @@ bool is_run_into(const CodeGraph& graph, CodeAddress code) {
   return true;
 }
 
-void split_at_hint(CodeGraph& graph, Explorer& explorer, const Site& site) {
+// The addresses that a conditional branch passes over or leads to. A function hardly starts at one of them.
+class BranchSpans {
+ public:
+  explicit BranchSpans(const CodeGraph& graph) {
+    for (const Site& site : graph.sites) {
+      if (site.exit != Exit::jump || !site.is_conditional || graph.routine_at(site.target)) continue;
+      spans_.emplace_back(std::min(site.code, site.target) + (site.code < site.target),
+                          std::max(site.code, site.target));
+    }
+    std::sort(spans_.begin(), spans_.end());
+    for (size_t i = 1; i < spans_.size(); ++i) spans_[i].second = std::max(spans_[i].second, spans_[i - 1].second);
+  }
+
+  bool contain(CodeAddress code) const {
+    const auto after = std::upper_bound(spans_.begin(), spans_.end(), std::pair(code, ~0U));
+    return after != spans_.begin() && code <= after[-1].second;
+  }
+
+ private:
+  std::vector<std::pair<CodeAddress, CodeAddress>> spans_;  // The first, and the furthest last so far.
+};
+
+void split_at_hint(CodeGraph& graph, Explorer& explorer, const BranchSpans& spans, const Site& site) {
   const u8 marks = graph.marks_at(site.address());
   const bool is_named = marks & hint_for(site.code);
   if (const RoutineId routine = graph.routine_at(site.code)) {
@@ -137,10 +168,9 @@ void split_at_hint(CodeGraph& graph, Explorer& explorer, const Site& site) {
     if (is_sure || site.is_leader) explorer.add_label(site.owner, site.code);
     return;
   }
-  const auto& labels = owner.labels;
-  const bool is_label = std::find(labels.begin(), labels.end(), site.code) != labels.end();
+  if (!is_sure && !site.saves_lr && spans.contain(site.code)) return;
   const bool fits = !site.has_frame || site.saves_lr || marks & CodeGraph::unwind_entry;
-  if (!(is_named || is_sure) || !fits || is_label || is_run_into(graph, site.code)) return;
+  if (!(is_named || is_sure) || !fits || is_run_into(graph, site.code)) return;
   if (graph.image.symbol_around(site.address())) return;
   if (const RoutineId routine = explorer.add_entry(site.code, origin_from(marks, site.code), true))
     graph[routine].is_address_taken |= is_named;
@@ -153,10 +183,12 @@ void split_at_tail_calls(CodeGraph& graph, Explorer& explorer) {
   std::sort(entries.begin(), entries.end());
   const auto place = [&](CodeAddress code) { return std::upper_bound(entries.begin(), entries.end(), code); };
   for (const Site& site : graph.sites) {
-    if (site.exit != Exit::jump || site.has_frame || site.is_conditional || graph.routine_at(site.target)) continue;
+    if (site.exit != Exit::jump || graph.routine_at(site.target)) continue;
     const SiteId target = graph.site_at(site.target);
     if (!target || is_run_into(graph, site.target) || graph.image.symbol_around(address_of(site.target))) continue;
-    if (place(site.code) != place(site.target) || (graph[target].saves_lr && site.target > site.code))
+    const bool passes_entry = place(site.code) != place(site.target);
+    const bool is_plain = !site.has_frame && !site.is_conditional;
+    if (graph[target].saves_lr ? passes_entry || (is_plain && site.target > site.code) : passes_entry && is_plain)
       explorer.add_entry(site.target, Function::tail_call, true);
   }
 }
@@ -175,12 +207,17 @@ void split_functions(CodeGraph& graph, Explorer& explorer) {
   for (const Dispatch& dispatch : graph.dispatches)
     for (const CodeAddress target : dispatch.targets)
       if (const SiteId site = graph.site_at(target)) is_case[site.index] = !graph.routine_at(target);
+  for (const Routine& routine : graph.routines)
+    for (const CodeAddress label : routine.labels)
+      if (const SiteId site = graph.site_at(label)) is_case[site.index] = !graph.routine_at(label);
+  const BranchSpans spans(graph);
   for (u32 i = 0; i < is_case.size(); ++i) {
     const Site& site = graph.sites[i];
     if (!is_case[i] && !site.it.is_in_block() && graph.marks_at(site.address()) & CodeGraph::hints)
-      split_at_hint(graph, explorer, site);
+      split_at_hint(graph, explorer, spans, site);
   }
   split_at_tail_calls(graph, explorer);
+  split_at_tail_calls(graph, explorer);  // The new entries may be passed in their turn.
   explorer.run();
 }
 
