@@ -15,6 +15,7 @@ add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
 set(GENERATED ${PROJECT_BINARY_DIR}/generated)
 include(cmake/targets.cmake)
 include(cmake/generate.cmake)
+include(cmake/guest_runtime.cmake)
 add_custom_target(generated_files DEPENDS ${GENERATED_FILES})
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)

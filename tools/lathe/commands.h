@@ -29,6 +29,7 @@ int load_program(Invocation& invocation);
 int lift_binary(Invocation& invocation);
 int compile_c(Invocation& invocation);
 int compile_cxx(Invocation& invocation);
+int translate(Invocation& invocation);
 
 // A line for each subcommand.
 std::string usage();

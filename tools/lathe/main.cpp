@@ -28,6 +28,7 @@ constexpr Subcommand subcommands[] = {
     {"c++", "[CLANG FLAG...] FILE...", "the same for C++; also called lathe-c++", compile_cxx},
 #ifdef LATHE_TARGET_arm
     {"lift", "[FLAG...] FILE", "lift a 32-bit ARM binary to LLVM IR, or list its code", lift_binary},
+    {"translate", "PROGRAM -o NATIVE", "turn a 32-bit ARM program into a native one", translate},
 #endif
 };
 

@@ -75,7 +75,7 @@ u64 ExactModule::body_size(GlobalId function) const {
 std::string print_exact(const Image& image, const CodeMap& map, Span<const FunctionId> functions) {
   Module module;
   module.pointer_type = Type::pointer(64);
-  const ExactModule exact(image, map, module, {.prefix = "guest."});
+  const ExactModule exact(image, map, module);
   std::vector<PrintedFunction> bodies;
   Arena arena;
   const auto print = [&](FunctionId id) {

@@ -14,7 +14,7 @@
 namespace lathe::lift {
 
 struct ExactOptions {
-  std::string_view prefix;  // Of the functions' names.
+  std::string_view prefix = "guest.";  // Keeps the functions' names from those of the host's libraries.
   ir::Linkage linkage = ir::Linkage::external;
   u32 memory_base = 0;        // The host address of the guest's address 0.
   bool corrects_nans = true;  // See Processor.
