@@ -11,6 +11,7 @@
 #include <cstring>
 #include <utility>
 
+#include "driver/interrupts.h"
 #include "read/reader.h"
 #include "support/error.h"
 
@@ -98,15 +99,18 @@ TemporaryFile::TemporaryFile(std::string_view prefix, u32 permissions) : Stream(
   constexpr u32 most_attempts = 1000;
   for (u32 attempt = 0; attempt < most_attempts; ++attempt) {
     std::string path = concat(prefix, '.', getpid(), '.', attempt, ".tmp");
+    const Uninterrupted until_listed;
     descriptor_ = open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, permissions);
-    if (is_open()) path_ = std::move(path);
+    if (is_open()) list_for_removal((path_ = std::move(path)).c_str());
     if (is_open() || errno != EEXIST) return;
   }
 }
 
 TemporaryFile::~TemporaryFile() {
   if (is_open()) close(descriptor_);
-  if (!path_.empty()) unlink(path_.c_str());
+  if (path_.empty()) return;
+  if (!is_gone_) unlink(path_.c_str());
+  unlist_for_removal(path_.c_str());
 }
 
 // Renaming over a file makes ext4 and btrfs write the new one out at once, which can take longer than compiling it
@@ -115,15 +119,20 @@ void TemporaryFile::move_to(const std::string& destination) {
   if (close(std::exchange(descriptor_, -1)) != 0) fail_to("write", destination);
   if (renameat2(AT_FDCWD, path_.c_str(), AT_FDCWD, destination.c_str(), RENAME_EXCHANGE) == 0) return;
   if (rename(path_.c_str(), destination.c_str()) != 0) fail_to("write", destination);
-  path_.clear();
+  is_gone_ = true;
 }
 
 void OutputFile::start() {
   has_started_ = true;
   struct stat status;
-  if (path_ == "-" || (lstat(path_.c_str(), &status) == 0 && !S_ISREG(status.st_mode))) return;
+  const bool exists = path_ == "-" || lstat(path_.c_str(), &status) == 0;
+  if (path_ == "-" || (exists && !S_ISREG(status.st_mode))) return;
+  if (exists && access(path_.c_str(), W_OK) != 0 && errno != ETXTBSY) fail_to("write", path_);
   temporary_ = std::make_unique<TemporaryFile>(path_, new_file_mode);
-  if (!temporary_->is_open()) temporary_.reset();
+  if (temporary_->is_open()) return;
+  // A file may be writable in a folder that is not.
+  if (errno != EACCES && errno != EPERM && errno != EROFS && errno != ENAMETOOLONG) fail_to("write", path_);
+  temporary_.reset();
 }
 
 void OutputFile::write(std::string_view bytes) {
@@ -138,9 +147,20 @@ void OutputFile::commit() {
     temporary_.reset();
     return;
   }
-  const Descriptor file(path_, O_WRONLY | O_CREAT | O_TRUNC, STDOUT_FILENO);
-  if (file.number() < 0) fail_to("write", path_);
+  const Descriptor file(path_, O_WRONLY | O_CREAT, STDOUT_FILENO);
+  struct stat status;
+  if (file.number() < 0 || fstat(file.number(), &status) != 0) fail_to("write", path_);
+  if (path_ == "-" || !S_ISREG(status.st_mode)) return Stream(file.number(), path_).write(held_);
+
+  // The old contents stay until there is certain to be room for the new.
+  const Uninterrupted until_written;
+  if (const int error = held_.empty() ? 0 : posix_fallocate(file.number(), 0, held_.size())) {
+    [[maybe_unused]] const int ignored = ftruncate(file.number(), status.st_size);
+    errno = error;
+    fail_to("write", path_);
+  }
   Stream(file.number(), path_).write(held_);
+  if (ftruncate(file.number(), held_.size()) != 0) fail_to("write", path_);
 }
 
 }  // namespace lathe::driver

@@ -66,6 +66,7 @@ class TemporaryFile : public Stream {
 
  private:
   std::string path_;
+  bool is_gone_ = false;
 };
 
 // Leaves the path as it was until `commit`, so a failure costs the user no file.

@@ -11,6 +11,13 @@ namespace {
 
 constexpr size_t smallest_chunk = 256 << 10;
 
+// For AddressSanitizer to see an overrun, or a use after `reset`, each allocation must be a chunk of its own.
+#ifdef __SANITIZE_ADDRESS__
+constexpr bool is_watched = true;
+#else
+constexpr bool is_watched = false;
+#endif
+
 thread_local ChunkPool* pool = nullptr;
 
 }  // namespace
@@ -42,7 +49,8 @@ void Arena::next_chunk(size_t size) {
   while (*link && (*link)->size < size) link = &(*link)->next;
   if (!*link) {
     // Pages cost nothing until they are touched, so generous chunks waste only address space.
-    const size_t chunk_size = std::max({size, smallest_chunk, current_ ? current_->size / 2 * 3 : 0});
+    const size_t chunk_size =
+        is_watched ? size : std::max({size, smallest_chunk, current_ ? current_->size / 2 * 3 : 0});
     void* kept = pool && chunk_size == smallest_chunk ? pool->take() : nullptr;
     *link = new (kept ? kept : ::operator new(sizeof(Chunk) + chunk_size)) Chunk{nullptr, chunk_size};
   }
@@ -64,6 +72,7 @@ void* Arena::grow(void* old, size_t old_size, size_t used, size_t new_size) {
 }
 
 void Arena::reset() {
+  while (is_watched && first_) ::operator delete(std::exchange(first_, first_->next));
   current_ = nullptr;
   next_ = limit_ = nullptr;
 }

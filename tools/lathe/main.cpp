@@ -9,6 +9,7 @@
 #include "commands.h"
 #include "driver/diagnostic.h"
 #include "driver/files.h"
+#include "driver/interrupts.h"
 #include "targets.h"
 
 namespace lathe::command {
@@ -55,6 +56,7 @@ const Subcommand& choose(Arguments& arguments) {
 
 int run(Arguments arguments, Program*& program) {
   const Subcommand& chosen = choose(arguments);
+  if (chosen.run != load_program) driver::clean_up_on_interrupts();  // That program has signals of its own.
   Invocation invocation{arguments};
   const std::string& where = invocation.where;
   try {
