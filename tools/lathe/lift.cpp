@@ -18,7 +18,7 @@ using lift::FunctionId;
 using lift::Image;
 
 struct CommandLine {
-  enum class Action : u8 { lift, list, disassemble, dump, cfg };
+  enum class Action : u8 { lift, list, disassemble, disassemble_all, dump, cfg };
 
   void choose(const Use& use, Action chosen) {
     if (action != Action::lift && action != chosen)
@@ -65,6 +65,8 @@ constexpr Flag<CommandLine> flags[] = {
      [](const Use& u, CommandLine& line) { line.choose(u, Action::list); }},
     {"disassemble", "", "List the instructions",
      [](const Use& u, CommandLine& line) { line.choose(u, Action::disassemble); }},
+    {"disassemble-all", "", "Read every byte of the code as A32, or with --thumb as Thumb",
+     [](const Use& u, CommandLine& line) { line.choose(u, Action::disassemble_all); }},
     {"cfg", "", "Draw the blocks, for Graphviz", [](const Use& u, CommandLine& line) { line.choose(u, Action::cfg); }},
     {"dump", "ADDR[,SIZE]", "Show the bytes at an address or a symbol",
      [](const Use& u, CommandLine& line) {
@@ -130,6 +132,8 @@ void warn(const Invocation& invocation, const std::vector<std::string>& warnings
 
 std::string produce(const Invocation& invocation, const CommandLine& line, const Image& image) {
   if (line.action == Action::dump) return lift::dump_bytes(image, dumped_range(image, line.dumped));
+  if (line.action == Action::disassemble_all)
+    return lift::disassemble_all(image, line.load.is_thumb || image.is_microcontroller);
   const CodeMap map = lift::find_code(image);
   const std::vector<FunctionId> functions = chosen_functions(image, map, line.functions);
   if (line.action == Action::list) return lift::list_contents(image, map, functions);

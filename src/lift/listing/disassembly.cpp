@@ -1,4 +1,4 @@
-// The listing of instructions. It follows the code map, so it shows as code exactly what is lifted.
+// The listings of instructions. The usual one follows the code map, so it shows as code exactly what is lifted.
 
 #include <algorithm>
 
@@ -11,6 +11,10 @@ namespace lathe::lift {
 namespace {
 
 void pad_to(std::string& text, size_t size) { text.resize(std::max(text.size() + 1, size), ' '); }
+
+std::string_view fault_of(const arm::Decoded& inst) {
+  return inst.status == arm::Decoded::unknown ? "unknown" : "unpredictable";
+}
 
 // A function's name, a symbol's with an offset, or nothing.
 std::string name_of(const Image& image, const CodeMap& map, u32 pointer) {
@@ -43,7 +47,7 @@ std::string describe_targets(const CodeMap& map, const Block& block) {
 }
 
 std::string comment_on(const Image& image, const CodeMap& map, const Block& block, const arm::Decoded& inst) {
-  if (!inst) return inst.status == arm::Decoded::unknown ? "unknown" : "unpredictable";
+  if (!inst) return std::string(fault_of(inst));
   if (inst.address == block.last && block.exit != Exit::falls) {
     if (block.targets.count != 0) return describe_targets(map, block);
     std::string text = block.target.function ? printable(map[block.target.function].name) : "";
@@ -56,6 +60,17 @@ std::string comment_on(const Image& image, const CodeMap& map, const Block& bloc
   const std::optional<u32> word = image.read(literal);
   const std::string meaning = describe_word(image, map, literal);
   return word ? concat("0x", Hexadecimal{*word}, meaning.empty() ? "" : " ", meaning) : "";
+}
+
+void add_line(std::string& out, Address address, u32 bits, u32 size, bool as_halfwords, std::string_view text) {
+  std::string line = concat("  ", Hexadecimal{address, 8}, "  ");
+  if (size == 4 && as_halfwords) {
+    append(line, Hexadecimal{bits >> 16, 4}, ' ', Hexadecimal{bits & 0xffff, 4});
+  } else {
+    append(line, Hexadecimal{bits, 2 * size});
+  }
+  pad_to(line, 23);
+  append(out, line, text, '\n');
 }
 
 class Disassembler {
@@ -75,7 +90,7 @@ class Disassembler {
     });
     for (const Block* block : blocks) {
       for_each_instruction(image_, *block, [&](const arm::Decoded& inst) {
-        add_line(inst.address, inst.word, inst.size, inst.is_thumb, annotated(image_, map_, *block, inst));
+        add_line(out, inst.address, inst.word, inst.size, inst.is_thumb, annotated(image_, map_, *block, inst));
       });
       add_data(block->end);
     }
@@ -84,17 +99,6 @@ class Disassembler {
   std::string out;
 
  private:
-  void add_line(Address address, u32 bits, u32 size, bool as_halfwords, std::string_view text) {
-    std::string line = concat("  ", Hexadecimal{address, 8}, "  ");
-    if (size == 4 && as_halfwords) {
-      append(line, Hexadecimal{bits >> 16, 4}, ' ', Hexadecimal{bits & 0xffff, 4});
-    } else {
-      append(line, Hexadecimal{bits, 2 * size});
-    }
-    pad_to(line, 23);
-    append(out, line, text, '\n');
-  }
-
   // Up to the next block of any function. Much of it, as among firmware, is only measured.
   void add_data(Address at) {
     constexpr u32 most_shown = 1024;
@@ -111,7 +115,7 @@ class Disassembler {
       std::string text = concat(size == 4 ? ".word 0x" : ".short 0x", Hexadecimal{bits});
       const std::string meaning = size == 4 && map_.is_literal(at) ? describe_word(image_, map_, at) : "";
       if (!meaning.empty()) append(text, "  ; ", meaning);
-      add_line(at, bits, size, false, text);
+      add_line(out, at, bits, size, false, text);
       at += size;
     }
   }
@@ -126,7 +130,6 @@ class Disassembler {
 std::string annotated(const Image& image, const CodeMap& map, const Block& block, const arm::Decoded& inst) {
   std::string text;
   arm::print_decoded(inst, text);
-  std::replace(text.begin(), text.end(), '\t', ' ');
   const std::string comment = comment_on(image, map, block, inst);
   return comment.empty() ? text : concat(text, "  ; ", comment);
 }
@@ -137,6 +140,25 @@ std::string disassemble(const Image& image, const CodeMap& map, Span<const Funct
   return std::move(disassembler.out);
 }
 
+std::string disassemble_all(const Image& image, bool is_thumb) {
+  std::string out;
+  for (const Range& range : image.code) {
+    const Span<const u8> bytes = image.bytes_at(range.address).first(range.size);
+    arm::ItState it;
+    for (u32 at = 0; at < range.size;) {
+      const arm::Decoded inst = arm::decode(bytes.subspan(at), range.address + at, is_thumb, it);
+      if (inst.size > range.size - at) break;
+      std::string text;
+      arm::print_decoded(inst, text);
+      if (!inst) append(text, "  ; ", fault_of(inst));
+      add_line(out, inst.address, inst.word, inst.size, is_thumb, text);
+      at += inst.size;
+      it = inst.next_it;
+    }
+  }
+  return out;
+}
+
 std::vector<std::string> list_unknown_instructions(const Image& image, const CodeMap& map,
                                                    Span<const FunctionId> functions) {
   std::vector<std::string> lines;
@@ -145,8 +167,7 @@ std::vector<std::string> list_unknown_instructions(const Image& image, const Cod
       if (map[block].exit != Exit::trap) continue;
       for_each_instruction(image, map[block], [&](const arm::Decoded& inst) {
         if (inst) return;
-        lines.push_back(concat("in function '", printable(map[id].name), "': ",
-                               inst.status == arm::Decoded::unknown ? "unknown" : "unpredictable", " instruction 0x",
+        lines.push_back(concat("in function '", printable(map[id].name), "': ", fault_of(inst), " instruction 0x",
                                Hexadecimal{inst.word, 2U * inst.size}, " at 0x", Hexadecimal{inst.address}));
       });
     }

@@ -13,6 +13,8 @@ namespace lathe::lift {
 std::string list_contents(const Image& image, const CodeMap& map, Span<const FunctionId> functions);
 // Each function's instructions in order of address, with the data among and after them.
 std::string disassemble(const Image& image, const CodeMap& map, Span<const FunctionId> functions);
+// Every byte that may be code as an instruction of one mode, without asking what reaches it.
+std::string disassemble_all(const Image& image, bool is_thumb);
 // A Graphviz graph of each function's blocks.
 std::string draw_blocks(const Image& image, const CodeMap& map, Span<const FunctionId> functions);
 // In hexadecimal and as text, as far as the range is in memory. Throws an Error if its start is not.

@@ -44,9 +44,9 @@ def read_by_lathe(lathe: str, words: list[int], thumb: bool) -> list[Reading]:
         lines = subprocess.run(command, check=True, capture_output=True, text=True).stdout.splitlines()
     readings = []
     for line in lines:
-        text, _, comment = line[21:].partition('  ; ')
+        text, _, comment = line[23:].partition('  ; ')
         if branch := re.fullmatch(r'([bc]\S* (?:r\d, )?)(0x\w+)', text):  # llvm-mc gives the distance from the pc.
-            pc = int(line[:8], 16) + (4 if thumb else 8)
+            pc = int(line[:10], 16) + (4 if thumb else 8)
             text = f'{branch[1]}#{int(branch[2], 16) - (pc & ~3 if text.startswith("blx") else pc)}'
         readings.append(Reading('' if text.startswith('.inst') else text, comment == 'unpredictable'))
     assert len(readings) == len(words)
@@ -100,6 +100,7 @@ SPELLINGS = [(re.compile(pattern.replace('<c>', CONDITION)), replacement) for pa
     (r'^ldr(<c>) (\w+), \[sp\], #4$', r'pop\1 {\2}'),
     (r'^vmov(<c>) ([dq]\d+), ([dq]\d+)$', r'vorr\1 \2, \3, \3'),
     (r'^(pkhbt.*), lsl #0', r'\1'),
+    (r'^(vext<c>)\.(\d+)(.*#)(\d+)', lambda match: f'{match[1]}{match[3]}{int(match[4]) * int(match[2]) // 8}'),
     (r'^(add\w*) (\w+), (\w+), \2$', r'\1 \2, \2, \3'),
     (r'^(muls?<c>) (\w+), (\w+), \2$', r'\1 \2, \3'),
     (r'^(\w+) (\w+), \2, ', r'\1 \2, '),
@@ -136,6 +137,13 @@ class Departure(NamedTuple):
 
 DEPARTURES = [
     Departure('llvm-mc takes condition 15 of an IT for 14', r'it\w* al', r'it\w*\tal'),
+    # It goes on with d0, or with the names that follow d31 in its own table.
+    Departure('a list runs past d31', '$', r'v(ld|st|tb)[^}]*(fpinst2|d(2[89]|3[01])\S*, d[01]\b)'),
+    Departure('a list has more than 16 D registers', '$', r'[vf](ldm|stm|push|pop).*\{(d\d+, ){16}'),
+    Departure('an FLDMX or FSTMX goes past d15', '$', r'f(ld|st)m\w+x.*d(1[6-9]|[23]\d)\}'),
+    Departure("a coprocessor's transfer names VFP", '$', r'(ld|st)c2l?\tp1[01],'),
+    Departure('a fixed-point number has a negative count of fraction bits', '$', r'vcvt.*#-'),
+    Departure('an MSR writes no field', '$', r'msr\w*\t[CS]PSR,'),
 ]
 
 

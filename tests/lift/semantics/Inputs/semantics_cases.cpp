@@ -86,7 +86,9 @@ bool is_unspecified(const Decoded& inst) {
                            std::popcount(inst.read_registers() & inst.written_registers()) > 1;
   const bool stores_base = inst.is_thumb && inst.size == 4 && says(inst, "stm") && says(inst, "!") &&
                            operand_of(inst, OperandType::list) & inst.written_registers();
-  return writes_one_twice || overwrites_status || has_no_fields || loads_index || stores_base;
+  const bool has_short_list = inst.is_thumb && inst.size == 4 && (says(inst, "stm") || says(inst, "ldm")) &&
+                              std::has_single_bit(operand_of(inst, OperandType::list));
+  return has_short_list || writes_one_twice || overwrites_status || has_no_fields || loads_index || stores_base;
 }
 
 // Which of several NaNs comes out of VFP's arithmetic is the host's choice.
@@ -305,7 +307,7 @@ void Generator::add_rows() {
         return other.bits == form.bits && other.fixed_bits == form.fixed_bits && other.sets == form.sets;
       };
       if (std::any_of(forms.begin(), &form, is_twin) || (opcode == arm::SUBSri && form.is_only_decoded)) continue;
-      if (form.sets & Form::in_a32) add_form(opcode, form, false);
+      if (form.sets & Form::in_a32 && opcode != arm::Bcc) add_form(opcode, form, false);  // In A32 it is read as B.
       if (form.sets & (Form::in_t32 | Form::in_t16)) add_form(opcode, form, true);
     }
   }
