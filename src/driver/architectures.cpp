@@ -25,6 +25,9 @@ constexpr const machine::Architecture* all[] = {
 #ifdef LATHE_TARGET_lm32
     &lm32::architecture,
 #endif
+#ifdef LATHE_TARGET_hexagon
+    &hexagon::architecture,
+#endif
 };
 
 // How a later part of a triple starts, and what it then asks for.
