@@ -102,8 +102,8 @@ void branch_if(Selector& s, Value condition, ir::BlockId if_true, ir::BlockId if
     condition = s[condition][0];
     std::swap(if_true, if_false);
   }
-  // A comparison from another block would keep two values alive in place of one.
-  if (s.op(condition) == Op::icmp && s.is_in_block(condition)) {
+  // A comparison from another block keeps two values alive in place of one, which pays if it then needs no code.
+  if (s.op(condition) == Op::icmp && (s.is_in_block(condition) || s.use_count(condition) == 1)) {
     compare_and_branch(s, s[condition], Operand::block(if_true));
   } else {
     s.emit(BNE, condition, zero_register, Operand::block(if_true));
