@@ -16,21 +16,6 @@ using machine::Opcode;
 using machine::Operand;
 using machine::RegSet;
 
-struct Traffic {
-  RegSet reads;
-  RegSet writes;
-};
-
-Traffic traffic_of(Opcode opcode, const Operand* operands) {
-  const InstInfo& info = instruction_table[opcode];
-  Traffic traffic{encodings[opcode].implied_reads, info.clobbers};
-  for (const Operand& row : info.operands) {
-    if (row.is_vreg()) (row.is_def() ? traffic.writes : traffic.reads) |= units_of(row, *operands);
-    ++operands;
-  }
-  return traffic;
-}
-
 // As liveness sees it: with what a callee or a caller reads, and without writes that may not happen.
 Traffic whole_traffic(const Function& function, const Inst& inst) {
   if (inst.opcode < machine::generic::first_target) return {};
@@ -71,6 +56,16 @@ MemoryEffect memory_effect(Opcode opcode, const Operand* operands, RegSet writes
 }
 
 }  // namespace
+
+Traffic traffic_of(Opcode opcode, const Operand* operands) {
+  const InstInfo& info = instruction_table[opcode];
+  Traffic traffic{encodings[opcode].implied_reads, info.clobbers};
+  for (const Operand& row : info.operands) {
+    if (row.is_vreg()) (row.is_def() ? traffic.writes : traffic.reads) |= units_of(row, *operands);
+    ++operands;
+  }
+  return traffic;
+}
 
 machine::Effects effects_of(Opcode opcode, const Operand* operands) {
   const InstInfo& info = instruction_table[opcode];

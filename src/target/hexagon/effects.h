@@ -11,7 +11,13 @@ inline machine::RegSet units_of(const machine::Operand& row, const machine::Oper
   return machine::RegSet::of(operand.reg, row.detail == pair ? 2 : 1);
 }
 
-// Within its own packet, so without a call's arguments and clobbers. `live_at_exit` is left empty.
+struct Traffic {
+  machine::RegSet reads;
+  machine::RegSet writes;
+};
+
+// Both look within its own packet, and so leave out a call's arguments and clobbers. `live_at_exit` is left empty.
+Traffic traffic_of(machine::Opcode opcode, const machine::Operand* operands);
 machine::Effects effects_of(machine::Opcode opcode, const machine::Operand* operands);
 
 // The block that a branch or a LOOP names, or none.

@@ -175,11 +175,11 @@ bool is_last_member(const machine::Function& function, const machine::Inst& inst
 
 }  // namespace
 
-Packet::Packet(Span<const Entry> members) : ends_loop(members.back().opcode == ENDLOOP) {
+Packet::Packet(Span<const Entry> members, Features features) : ends_loop(members.back().opcode == ENDLOOP) {
   count = members.size() - ends_loop;
   Opcode opcodes[slot_count];
   for (u32 i = 0; i < count; ++i) opcodes[i] = members[i].opcode;
-  const auto order = count > 1 ? in_slot_order({opcodes, count}) : std::array<u8, slot_count>();
+  const auto order = count > 1 ? in_slot_order({opcodes, count}, features) : std::array<u8, slot_count>();
   for (u32 i = 0; i < count; ++i) list[i] = members[order[i]];
 }
 
@@ -205,7 +205,7 @@ Packet Encoder::packet_ending_with(const Function& function, const Inst& last) c
       internal_error("the processor has no ", function.info(inst).name);
     members[i] = {inst.opcode, function.operands(inst).data()};
   }
-  return Packet({members, count});
+  return {{members, count}, features_};
 }
 
 void Encoder::encode(const Function& function, Span<const Inst> code, Vec<u8>& bytes,

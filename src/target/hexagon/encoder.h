@@ -14,7 +14,7 @@ struct Packet {
   };
 
   // Takes them in the order of the program.
-  explicit Packet(Span<const Entry> members);
+  Packet(Span<const Entry> members, Features features);
 
   Span<const Entry> entries() const { return {list, count}; }
 

@@ -137,12 +137,14 @@ void Finisher::finish(Function& function) const {
   if (function.options.optimize) {
     hint_branches(function);
     predicate_short_blocks(function, liveness.emplace(function));
+    return_early(function);
     join_blocks(function);
     for (const BlockId block : function.order) step_pointers(function, function.code(block));
+    rename_registers(function, *liveness);
   }
   for (const BlockId block : function.order) function.blocks[block].edges = {};
   ReachMeasurer(function).run();
-  packetize(function, liveness ? &*liveness : nullptr);
+  packetize(function, features_, liveness ? &*liveness : nullptr);
 }
 
 }  // namespace lathe::hexagon

@@ -4,7 +4,7 @@
 // which leads to the other or ends in a jump or a return, or both sides, if they meet again. An instruction takes the
 // branch's guard, or else runs in any case, if nothing on the other path needs the register that it writes.
 //
-// A block that is entered only by falling into it is then joined to the one before.
+// A block that is entered only by falling into it is then joined to the one before, and a jump to a return becomes one.
 
 #include <algorithm>
 
@@ -40,6 +40,11 @@ IdVec<BlockId, u32> count_ways_in(const Function& function) {
   for (const ir::Label& label : function.labels)
     if (label.block) ways[label.block] += 2;
   return ways;
+}
+
+bool only_returns(const Function& function, BlockId block) {
+  const Span<const Inst> code = function.code(block);
+  return code.size() == 1 && (code[0].opcode == RET || code[0].opcode == DEALLOC_RETURN);
 }
 
 class IfConverter {
@@ -165,6 +170,15 @@ class IfConverter {
 
 }  // namespace
 
+void return_early(Function& function) {
+  for (const BlockId block : function.order) {
+    const Span<Inst> code = function.code(block);
+    if (code.empty() || code.back().opcode != JUMP) continue;
+    const BlockId target = target_of(function, code.back());
+    if (only_returns(function, target)) code.back() = function.clone(function.code(target)[0]);
+  }
+}
+
 void predicate_short_blocks(Function& function, const Liveness& liveness) { IfConverter(function, liveness).run(); }
 
 void join_blocks(Function& function) {
@@ -174,6 +188,7 @@ void join_blocks(Function& function) {
   u32 kept = 0;
   bool is_open = false;
   for (const BlockId id : function.order) {
+    if (ways_in[id] == 0 && only_returns(function, id)) continue;
     // A call that unwinds must stay the last of its block.
     const bool unwinds = bool{function.blocks[id].unwinds_to};
     const bool is_joined = is_open && ways_in[id] == 1 && !unwinds;

@@ -17,12 +17,12 @@ bool is_branch(Opcode opcode) { return instruction_table[opcode].has(InstInfo::t
 bool is_plain_jump(Opcode opcode) { return opcode == JUMP || opcode == JUMP_IF; }
 
 struct Census {
-  explicit Census(Span<const Opcode> members) {
+  Census(Span<const Opcode> members, Features features) : features(features) {
+    for (const Opcode opcode : members) branches += is_branch(opcode);
     for (const Opcode opcode : members) {
       const Encoding& encoding = encodings[opcode];
-      ++by_slots[encoding.slots];
+      ++by_slots[slots_of(opcode)];
       store_count += stores(opcode);
-      branches += is_branch(opcode);
       plain_jumps += is_plain_jump(opcode);
       preferring_slot3 += encoding.prefers_slot3;
       sets_up_loop |= opcode == LOOP || opcode == LOOPI;
@@ -30,8 +30,14 @@ struct Census {
     }
   }
 
+  // From V62, a direct jump that is its packet's only branch may be in any slot.
+  u8 slots_of(Opcode opcode) const {
+    const bool is_free = features.has(Feature::v62) && branches == 1 && (is_plain_jump(opcode) || opcode == TAIL_JUMP);
+    return is_free ? slot0 | slot1 | slot2 | slot3 : encodings[opcode].slots;
+  }
   u32 accesses() const { return by_slots[slot0] + by_slots[slot0 | slot1]; }
 
+  Features features;
   u8 by_slots[16] = {};
   u32 store_count = 0;
   u32 branches = 0;
@@ -43,8 +49,8 @@ struct Census {
 
 }  // namespace
 
-bool fit_together(Span<const Opcode> members) {
-  const Census census(members);
+bool fit_together(Span<const Opcode> members, Features features) {
+  const Census census(members, features);
   const u8* count = census.by_slots;
   if (count[slot0] > 1 || count[slot2] > 1 || count[slot3] > 1) return false;
   if (census.accesses() > 2 || count[slot2] + count[slot3] + count[slot2 | slot3] > 2) return false;
@@ -56,21 +62,21 @@ bool fit_together(Span<const Opcode> members) {
 }
 
 // Each slot in turn takes the member that has the least choice. That also gives the order that llvm-mc does.
-std::array<u8, slot_count> in_slot_order(Span<const Opcode> members) {
-  const Census census(members);
+std::array<u8, slot_count> in_slot_order(Span<const Opcode> members, Features features) {
+  const Census census(members, features);
   const bool grants_slot3 = census.preferring_slot3 == 1 && census.by_slots[slot3] == 0 && census.branches < 2;
   u8 choices[slot_count];
   u8 next_store = census.store_count > 1 ? slot1 : slot0;
   u8 next_branch = slot3;
   for (u32 i = 0; i < members.size(); ++i) {
     const Encoding& encoding = encodings[members[i]];
-    choices[i] = encoding.slots;
+    choices[i] = census.slots_of(members[i]);
     // Two stores or two branches take effect from the higher slot down.
     if (encoding.slots == (slot0 | slot1) && stores(members[i])) choices[i] = std::exchange(next_store, slot0);
     if (encoding.slots == (slot0 | slot1) && stores(members[i]) && census.in_slot0 != NOP) choices[i] = slot1;
     if (encoding.slots == (slot0 | slot1) && census.accesses() == 1) choices[i] = slot0;
     if (census.branches > 1 && is_branch(members[i])) choices[i] = std::exchange(next_branch, slot2);
-    if (grants_slot3 && encoding.prefers_slot3) choices[i] = slot3;
+    if (grants_slot3 && encoding.prefers_slot3 && choices[i] & slot3) choices[i] = slot3;
   }
 
   std::array<u8, slot_count> order{};

@@ -15,8 +15,8 @@ inline constexpr u32 slot_count = 4;
 inline constexpr u32 most_members = slot_count + 1;  // ENDLOOP takes no slot.
 
 // Both take the members in the order of the program, and neither counts words.
-bool fit_together(Span<const machine::Opcode> members);
+bool fit_together(Span<const machine::Opcode> members, Features features);
 // Their indices from the highest slot down, which is their order in memory. ENDLOOP must be left out.
-std::array<u8, slot_count> in_slot_order(Span<const machine::Opcode> members);
+std::array<u8, slot_count> in_slot_order(Span<const machine::Opcode> members, Features features);
 
 }  // namespace lathe::hexagon

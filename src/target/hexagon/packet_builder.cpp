@@ -114,7 +114,7 @@ bool PacketBuilder::has_room_for(const Member& member) const {
   Opcode opcodes[most_members];
   for (u32 i = 0; i < count_; ++i) opcodes[i] = members_[i].opcode;
   opcodes[count_] = member.opcode;
-  return fit_together({opcodes, count_ + 1});
+  return fit_together({opcodes, count_ + 1}, features_);
 }
 
 void PacketBuilder::insert(const Member& member) {

@@ -30,7 +30,7 @@ class PacketBuilder {
  public:
   using Nodes = machine::DependenceGraph::Nodes;
 
-  explicit PacketBuilder(const machine::DependenceGraph& graph) : graph_(graph) {}
+  PacketBuilder(const machine::DependenceGraph& graph, Features features) : graph_(graph), features_(features) {}
 
   void clear();
   // All that the instruction depends on must be in this packet or an earlier one.
@@ -52,6 +52,7 @@ class PacketBuilder {
   bool try_split_choice(const Member& choice);
 
   const machine::DependenceGraph& graph_;
+  Features features_;
   Member members_[most_members];
   u32 count_ = 0;
   u32 words_ = 0;

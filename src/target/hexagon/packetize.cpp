@@ -31,7 +31,8 @@ void each_node(Nodes nodes, Visit visit) {
 
 class Packetizer {
  public:
-  Packetizer(Function& function, const Liveness* liveness) : function_(function), liveness_(liveness) {}
+  Packetizer(Function& function, Features features, const Liveness* liveness)
+      : function_(function), liveness_(liveness), packet_(graph_, features) {}
 
   void run() {
     const Span<u32> offsets(function_.arena().allocate<u32>(function_.block_count()), function_.block_count());
@@ -183,13 +184,15 @@ class Packetizer {
 
   Vec<Item> items_{function_.arena()};
   DependenceGraph graph_{function_.arena()};
-  PacketBuilder packet_{graph_};
+  PacketBuilder packet_;
   Vec<u32> waiting_{function_.arena()};  // The most urgent first.
   Nodes done_ = 0;                       // In earlier packets.
 };
 
 }  // namespace
 
-void packetize(Function& function, const Liveness* liveness) { Packetizer(function, liveness).run(); }
+void packetize(Function& function, Features features, const Liveness* liveness) {
+  Packetizer(function, features, liveness).run();
+}
 
 }  // namespace lathe::hexagon

@@ -18,14 +18,14 @@ constexpr machine::ConditionalBranch conditional_branches[] = {
 
 // One for each set of features in a module.
 struct Parts {
-  explicit Parts(Features features) : legality(features), selector(features), encoder(features) {}
+  explicit Parts(Features features) : legality(features), selector(features), encoder(features), finisher(features) {}
 
   const Legality legality;
   const machine::SelectWith<Features, select_instructions> selector;
   const Encoder encoder;
   const machine::BranchTable branches{JUMP, conditional_branches};
   const FrameLowering frames{};
-  const Finisher finisher{};
+  const Finisher finisher;
   const machine::Target target{
       .registers = register_info,
       .instructions = instruction_table,
