@@ -65,6 +65,7 @@ LATHE_API const char* lathe_last_error(const lathe_context* context);
  *   "mtriple", "march"       in place of the module's; "" for the module's own
  *   "mcpu"                   for functions that name none; on x86-64, "native" is this machine's
  *   "mattr"                  such as "+avx2,-fma", applied after each function's own features
+ *   "default-mattr"          the same, for functions that name no features
  *   "float-abi"              "default", "soft", "hard"
  *   "relocation-model"       "static", "pic"
  *   "code-model"             "default" (the module's), "small", "kernel", "medium", "large"

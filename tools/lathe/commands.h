@@ -27,10 +27,13 @@ int compile(Invocation& invocation);
 int optimize(Invocation& invocation);
 int load_program(Invocation& invocation);
 int lift_binary(Invocation& invocation);
+int explain_function(Invocation& invocation);
 int compile_c(Invocation& invocation);
 int compile_cxx(Invocation& invocation);
 int translate(Invocation& invocation);
 
+// The default output: the input with another suffix, or the standard output for the standard input.
+std::string output_beside(std::string_view input, std::string_view suffix);
 // A line for each subcommand.
 std::string usage();
 // Writes to the standard output, and gives the status of success.

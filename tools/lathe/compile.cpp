@@ -45,10 +45,8 @@ constexpr Flag<CommandLine> flags[] = {
 };
 
 std::string default_output(const CommandLine& line) {
-  if (line.input == "-" || line.options.file_type == FileType::ir) return "-";
-  std::string_view stem = line.input;
-  if (stem.ends_with(".ll") || stem.ends_with(".bc")) stem.remove_suffix(3);
-  return concat(stem, line.options.file_type == FileType::object ? ".o" : ".s");
+  if (line.options.file_type == FileType::ir) return "-";
+  return output_beside(line.input, line.options.file_type == FileType::object ? ".o" : ".s");
 }
 
 std::string help(const FlagReader& reader) {

@@ -25,6 +25,7 @@ constexpr Subcommand subcommands[] = {
     {"", "[FLAG...] [INPUT]", "compile LLVM IR, as text or bitcode, to assembly or an object", compile},
     {"opt", "[FLAG...] [INPUT]", "optimise it, and write LLVM IR", optimize},
     {"run", "[FLAG...] [INPUT [ARG...]]", "compile it into this process, and run it", load_program},
+    {"explain", "INPUT --function NAME", "write a page that shows each stage of a function", explain_function},
     {"cc", "[CLANG FLAG...] FILE...", "compile C with clang's front end; also called lathe-cc", compile_c},
     {"c++", "[CLANG FLAG...] FILE...", "the same for C++; also called lathe-c++", compile_cxx},
 #ifdef LATHE_TARGET_arm
@@ -75,6 +76,12 @@ int run(Arguments arguments, Program*& program) {
 }
 
 }  // namespace
+
+std::string output_beside(std::string_view input, std::string_view suffix) {
+  if (input == "-") return "-";
+  if (input.ends_with(".ll") || input.ends_with(".bc")) input.remove_suffix(3);
+  return concat(input, suffix);
+}
 
 std::string usage() {
   constexpr size_t purpose_column = 45;

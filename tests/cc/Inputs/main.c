@@ -1,0 +1,7 @@
+#include "greet.h"
+
+#ifndef NAME
+#define NAME "world"
+#endif
+
+int main(void) { return greet(NAME) - 1; }
