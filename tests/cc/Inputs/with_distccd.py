@@ -10,8 +10,8 @@ from pathlib import Path
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as name, socket.create_server(("127.0.0.1", 0)) as listener:
-        # The server will not stay root, and then it may not be able to read the build folder.
+    with tempfile.TemporaryDirectory(dir="/tmp") as name, socket.create_server(("127.0.0.1", 0)) as listener:
+        # The server will not stay root, and then it may not be able to read the build folder or $TMPDIR.
         folder = Path(name)
         folder.chmod(0o755)
         shutil.copy(shutil.which("lathe") or sys.exit("lathe is not on the PATH"), folder / "lathe-cc")
