@@ -67,19 +67,18 @@ int serve(const Request& request) {
         "  -flathe-optimizer       Optimise with Lathe's -O3 in place of LLVM's optimiser\n"
         "  -Xlathe <arg>           Pass <arg> to Lathe: see `lathe --help`\n");
   Tools tools(request, workshop);
-  const int status = run_jobs(plan.jobs, tools);
-  Workshop::check_for_signals();
-  return status;
+  return run_jobs(plan.jobs, tools);
 }
 
 int run(Language language, std::string_view name, command::Invocation& invocation) {
   invocation.where = name;
   try {
-    return serve(Request(language, {invocation.arguments.begin(), invocation.arguments.end()}));
-  } catch (const Interruption& interruption) {
-    interruption.end_process();
-  } catch (const driver::FileError& error) {
-    throw Error(error.message);  // So that it too is reported under this name.
+    const int status = serve(Request(language, {invocation.arguments.begin(), invocation.arguments.end()}));
+    Workshop::end_process_if_signalled();
+    return status;
+  } catch (const Error& error) {
+    Workshop::end_process_if_signalled();
+    throw Error(error.message);  // So that a FileError too is reported under this name.
   }
 }
 

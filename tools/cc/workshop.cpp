@@ -64,12 +64,6 @@ int start(pid_t& child, const Words& command, const Surroundings& surroundings) 
 
 }  // namespace
 
-void Interruption::end_process() const {
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
-  _exit(1);
-}
-
 Workshop::Workshop() {
   for (const int signal : {SIGHUP, SIGINT, SIGPIPE, SIGTERM})
     if (std::signal(signal, pass_on) == SIG_IGN) std::signal(signal, SIG_IGN);
@@ -116,6 +110,7 @@ int Workshop::run(const Words& command, const Surroundings& surroundings) {
   if (error) fail_to("run", command[0], error);
 
   running_child = child;
+  if (caught_signal) kill(child, caught_signal);  // It came while the child was starting.
   int status;
   while (waitpid(child, &status, 0) < 0)
     if (errno != EINTR) fail_to("wait for", command[0], errno);
@@ -126,7 +121,13 @@ int Workshop::run(const Words& command, const Surroundings& surroundings) {
 }
 
 void Workshop::check_for_signals() {
-  if (caught_signal) throw Interruption{caught_signal};
+  if (caught_signal) fail("interrupted");
+}
+
+void Workshop::end_process_if_signalled() {
+  if (!caught_signal) return;
+  std::signal(caught_signal, SIG_DFL);
+  std::raise(caught_signal);
 }
 
 Words find_programs(std::string_view name) {

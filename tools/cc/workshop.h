@@ -6,13 +6,6 @@
 
 namespace lathe::cc {
 
-// Thrown after a signal that should end the process, so that the folder is removed first.
-struct Interruption {
-  [[noreturn]] void end_process() const;
-
-  int signal;
-};
-
 struct Surroundings {
   Words variables;     // NAME=VALUE, in place of the environment's.
   std::string errors;  // A file to take the standard error.
@@ -33,7 +26,10 @@ class Workshop {
 
   // Gives the exit status. Throws an Error if the program cannot start, or is killed.
   int run(const Words& command, const Surroundings& surroundings = {});
+
+  // A signal that should end the process first becomes an Error, so that the folder is removed.
   static void check_for_signals();
+  static void end_process_if_signalled();
 
  private:
   std::string folder_;
