@@ -7,8 +7,10 @@
 
 #include "commands.h"
 #include "driver/files.h"
+#include "lift/exact/exact_module.h"
 #include "lift/image/hexadecimal.h"
 #include "lift/listing/listing.h"
+#include "lift/raise/raise.h"
 
 namespace lathe::command {
 namespace {
@@ -31,6 +33,7 @@ struct CommandLine {
   std::string_view action_flag;
   bool wants_help = false;
   bool is_exact = false;
+  bool keeps_all_registers = false;
   lift::LoadOptions load;
   Names functions;
   std::string_view dumped;
@@ -61,6 +64,9 @@ constexpr Flag<CommandLine> flags[] = {
      [](const Use& u, CommandLine& line) { line.functions.push_back(u.value); }},
     {"exact", "", "Keep the machine's state, and do not make the IR readable",
      [](const Use& u, CommandLine& line) { line.is_exact = u.boolean(); }},
+    {"all-registers", "",
+     "Where a caller or callee is unseen, keep every register that could be an argument or a result",
+     [](const Use& u, CommandLine& line) { line.keeps_all_registers = u.boolean(); }},
     {"list", "", "List the sections and functions",
      [](const Use& u, CommandLine& line) { line.choose(u, Action::list); }},
     {"disassemble", "", "List the instructions",
@@ -140,7 +146,9 @@ std::string produce(const Invocation& invocation, const CommandLine& line, const
   warn(invocation, lift::list_unknown_instructions(image, map, functions));
   if (line.action == Action::disassemble) return lift::disassemble(image, map, functions);
   if (line.action == Action::cfg) return lift::draw_blocks(image, map, functions);
-  unsupported("lifting to IR");
+  if (line.is_exact)
+    return lift::print_exact(image, map, line.functions.empty() ? Span<const FunctionId>() : functions);
+  return lift::print_raised(image, map, {functions, line.keeps_all_registers});
 }
 
 }  // namespace
