@@ -26,7 +26,7 @@ HELLO = '#include <stdio.h>\nint main(void) { puts("Hello, world"); }\n'
 SCRIPTS = (
     '"$0" sha256sum text',
     '"$0" sort -k2 text',
-    '"$0" awk \'{ n[$1]++; s += sqrt(length($0)) } END { for (w in n) print w, n[w]; print s }\' text',
+    '"$0" awk \'{ n[$1]++; s += length($0) / 7 } END { for (w in n) print w, n[w]; print s }\' text',
     '"$0" sed -E \'s/([a-z]+) ([a-z]+)/\\2-\\1/g; /^[a-c]/d\' text',
     '"$0" gzip -9 < text',
     '"$0" gzip < text | "$0" gzip -d | "$0" md5sum',

@@ -2,13 +2,12 @@
 
 #include "guest.h"
 
+#include <stdlib.h>
+
 enum { CACHE_ENTRIES = 1 << 14 };
 
 // An empty entry has the address 0, so the first one, where 0 would be looked for, starts with another.
-_Alignas(16) struct CacheEntry {
-  u32 address;
-  void* function;
-} lathe_guest_jump_cache[CACHE_ENTRIES];
+_Alignas(16) struct CacheEntry lathe_guest_jump_cache[CACHE_ENTRIES];
 
 __attribute__((constructor)) static void start_cache(void) { lathe_guest_jump_cache[0].address = 2; }
 
@@ -24,17 +23,38 @@ const Image* image_at(u32 address) {
   return NULL;
 }
 
-static void* function_at(const Image* image, u32 address) {
-  u32 low = 0;
-  for (u32 high = image->entry_count; low < high;) {
-    const u32 middle = (low + high) / 2;
-    if (image->entries[middle] < address) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
+static const u32* search(const u32* addresses, u32 count, u32 address) {
+  const u32* const end = addresses + count;
+  for (u32 half; count > 0; count = half) {
+    half = count / 2;
+    if (addresses[half] < address) addresses += count - half;
   }
-  return low < image->entry_count && image->entries[low] == address ? image->functions[low] : NULL;
+  return addresses < end && *addresses == address ? addresses : NULL;
+}
+
+typedef struct Addition {
+  const Image* image;
+  const struct Addition* next;
+} Addition;
+
+static const Addition* additions;
+
+void add_function(const Image* image, u32 address) {
+  Addition* addition = malloc(sizeof *addition);
+  if (!addition) stop("out of memory");
+  *addition = (Addition){translate_late(image, address), additions};
+  additions = addition;
+}
+
+// `found` is the function there. Gives whether either that or a place to resume is known.
+static bool look_up(const Image* image, u32 address, void** found) {
+  bool is_resumption = false;
+  for (const Addition* each = &(Addition){image, additions}; each; each = each->next) {
+    const u32* entry = search(each->image->entries, each->image->entry_count, address);
+    if (entry) return *found = each->image->functions[entry - each->image->entries], true;
+    is_resumption |= search(each->image->resumptions, each->image->resumption_count, address) != NULL;
+  }
+  return is_resumption;
 }
 
 static void report_exchange(bool has_happened) {
@@ -68,17 +88,18 @@ static bool run_trampoline(u32 address) {
   return true;
 }
 
-// The function at the pc, or null. It may first move the pc on.
+// The function at the pc, which it may first move on. Null if the host's frames should unwind.
 void* lathe_guest_find(void) {
   for (;;) {
     const u32 address = STATE.r[PC];
     const Image* image = image_at(address);
-    if (image) {
-      void* function = function_at(image, address);
-      if (function) lathe_guest_jump_cache[address / 2 % CACHE_ENTRIES] = (struct CacheEntry){address, function};
-      return function;
+    if (!image) {
+      if (run_kernel_helper(address) || !run_trampoline(address)) return NULL;
+      continue;
     }
-    if (run_kernel_helper(address)) return NULL;
-    if (!run_trampoline(address)) return NULL;
+    void* function = NULL;
+    if (!look_up(image, address, &function)) add_function(image, address), look_up(image, address, &function);
+    if (function) lathe_guest_jump_cache[address / 2 % CACHE_ENTRIES] = (struct CacheEntry){address, function};
+    return function;
   }
 }

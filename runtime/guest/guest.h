@@ -42,10 +42,17 @@ extern State lathe_guest_state;
 
 // Runs the guest from its pc, until it jumps to an address that is no function's. That is then the pc.
 void lathe_guest_run(void);
+u32 lathe_guest_system_call(u32 resume);
+void lathe_guest_trap(u32 reason, u32 address);
 u32 lathe_guest_read_float_control(void);
 void lathe_guest_write_float_control(u32 bits);
 _Noreturn __attribute__((format(printf, 1, 2))) void stop(const char* format, ...);
 _Noreturn void die_of(int number);
+
+extern struct CacheEntry {
+  u32 address;
+  void* function;
+} lathe_guest_jump_cache[];
 
 // ---- The files that were translated, as src/lift/translate/image_source.cpp lays them out
 
@@ -54,16 +61,18 @@ enum { PROGRAM, INTERPRETER, LIBRARY };
 typedef struct {
   const char* name;
   const u8* file;
-  const u32* entries;  // Sorted.
+  const char* translator;  // Of the program: the words of a command, each ending in a zero, and then another zero.
+  const u32* entries;      // Sorted.
   void* const* functions;
+  const u32* resumptions;  // Sorted: the return addresses and the landing pads.
   u32 file_size;
   u32 entry_count;
+  u32 resumption_count;
   u32 role;
   u32 bias;
   u32 start;
   u32 end;
   u32 memory_base;
-  u32 padding;
 } Image;
 
 extern const Image images[] __asm__("__start_lathe_guest_images");
@@ -71,6 +80,9 @@ extern const Image images_end[] __asm__("__stop_lathe_guest_images");
 
 const Image* image_with_role(u32 role);
 const Image* image_at(u32 address);
+// Both stop the program if they cannot. The first gives only the new functions, and the second also keeps them.
+const Image* translate_late(const Image* image, u32 address);
+void add_function(const Image* image, u32 address);
 void load_program(char** arguments, char** environment);
 // For a file that is not one of the translated libraries, these give -1 and 0.
 int open_library(const char* path);

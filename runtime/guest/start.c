@@ -50,18 +50,14 @@ void lathe_guest_trap(u32 reason, u32 address) {
   die_of(reasons[reason].signal);
 }
 
+// If no host frame has taken up a return address, as after `swapcontext`, the code from there on becomes a function.
 static void run_guest(void) {
-  lathe_guest_run();
+  for (const Image* image; lathe_guest_run(), image = image_at(STATE.r[PC]);) add_function(image, STATE.r[PC]);
   const u32 address = STATE.r[PC];
-  const Image* image = image_at(address);
-  if (!can_read(host(address), 1)) {
-    fprintf(stderr, "%s: a jump to %#x, where there is no memory\n", program_invocation_short_name, address);
-    die_of(SIGSEGV);
-  }
-  if (!image) stop("a jump to %#x, which is in no translated file; a library for dlopen needs --library", address);
-  const u32 in_file = address - image->bias;
-  stop("no code was translated for %#x in %s; translate again with --entry %s:%#x", in_file, image->name, image->name,
-       in_file);
+  if (can_read(host(address), 1))
+    stop("a jump to %#x, which is in no translated file; a library for dlopen needs --library", address);
+  fprintf(stderr, "%s: a jump to %#x, where there is no memory\n", program_invocation_short_name, address);
+  die_of(SIGSEGV);
 }
 
 // A host frame may be many times the size of the guest's, and it is the guest's stack that should overflow first.

@@ -11,6 +11,7 @@
 
 #include "commands.h"
 #include "driver/architectures.h"
+#include "driver/files.h"
 #include "lift/image/hexadecimal.h"
 #include "lift/translate/image_source.h"
 #include "option_flags.h"
@@ -20,6 +21,11 @@
 namespace lathe::command {
 namespace {
 
+std::string own_path() {
+  std::error_code error;
+  return std::filesystem::read_symlink("/proc/self/exe", error);
+}
+
 struct CommandLine {
   bool wants_help = false;
   driver::Options options;
@@ -27,17 +33,31 @@ struct CommandLine {
   std::string output;
   std::string compiler;
   std::string cache = ObjectCache::default_folder();
+  std::string translator = own_path();
+  std::vector<u32> patch;  // The code's address, the file's, and the memory's base.
 };
+
+u32 read_address(const Use& use, std::string_view digits) {
+  if (digits.starts_with("0x")) digits.remove_prefix(2);
+  u32 address;
+  const auto [stop, error] = std::from_chars(digits.begin(), digits.end(), address, 16);
+  if (error != std::errc() || stop != digits.end()) use.refuse(concat(use.flag.value, ", in hexadecimal"));
+  return address;
+}
 
 void add_entry(const Use& use, CommandLine& line) {
   const size_t colon = use.value.rfind(':');
-  std::string_view digits = use.value.substr(colon + 1);
-  if (digits.starts_with("0x")) digits.remove_prefix(2);
-  lift::CodeAddress address;
-  const auto [stop, error] = std::from_chars(digits.begin(), digits.end(), address, 16);
-  if (error != std::errc() || stop != digits.end())
-    use.refuse("a hexadecimal address, which may follow a file's name and a colon");
+  const lift::CodeAddress address = read_address(use, use.value.substr(colon + 1));
   line.guest.entries.push_back({std::string(colon == use.value.npos ? "" : use.value.substr(0, colon)), address});
+}
+
+void set_patch(const Use& use, CommandLine& line) {
+  for (const std::string_view part : split(use.value, ',')) line.patch.push_back(read_address(use, part));
+  if (line.patch.size() != 3) use.refuse(use.flag.value);
+}
+
+void check_runtime(const Use& use, CommandLine&) {
+  if (use.value != runtime_fingerprint()) fail("the program was translated by another version of Lathe");
 }
 
 constexpr Flag<CommandLine> flags[] = {
@@ -51,6 +71,10 @@ constexpr Flag<CommandLine> flags[] = {
      [](const Use& u, CommandLine& line) { line.compiler = u.value; }},
     {"cache", "DIR", "Where translated libraries are kept; empty for nowhere",
      [](const Use& u, CommandLine& line) { line.cache = u.value; }},
+    {"translator", "COMMAND", "The Lathe that the program asks for code that was not found; empty for none",
+     [](const Use& u, CommandLine& line) { line.translator = u.value; }},
+    {"patch", "CODE,FILE,MEMORY", "How it asks: write an object for the code at an address", set_patch},
+    {"runtime", "NUMBER", "The version of the runtime that asks", check_runtime},
     {"help", "", "Show this text", [](const Use&, CommandLine& line) { line.wants_help = true; }},
 };
 
@@ -84,7 +108,7 @@ const Host& choose_host(CommandLine& line) {
 // On a terminal, one line that each step overwrites. Warnings are printed anywhere.
 class Progress final : public lift::TranslationListener {
  public:
-  Progress() = default;
+  explicit Progress(bool is_terminal) : is_terminal_(is_terminal) {}
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress() { show(""); }
@@ -119,48 +143,82 @@ class Progress final : public lift::TranslationListener {
  private:
   static void say(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
-  const bool is_terminal_ = isatty(STDERR_FILENO);
+  const bool is_terminal_;
   const lift::GuestFile* file_ = nullptr;
   std::string title_;
   std::atomic<u32> percent_ = 0;
   u32 warnings_ = 0;
 };
 
-// Empty if the object must be compiled anyway: the program's, or one about which the options ask for a report.
-std::string cache_key(const lift::GuestFile& file, const driver::Options& options, u32 memory_base) {
-  const std::string lathe = ObjectCache::own_identity();
-  const bool reports = options.prints() || options.verify || options.time_passes || options.statistics;
-  if (file.role == lift::GuestFile::program || reports || lathe.empty()) return "";
-  std::string key = concat(lathe, ' ', options.triple, ' ', options.level, ' ', options.cpu, ' ', options.features, ' ',
-                           static_cast<u32>(options.frame_pointer), ' ', memory_base, ' ', file.image.bias, ' ',
-                           static_cast<u32>(file.role), ' ', file.name);
-  for (const lift::Root& root : file.image.roots) append(key, ' ', root.address);
-  return key.append(1, '\n').append(file.image.file.begin(), file.image.file.end());
-}
+class Translation {
+ public:
+  Translation(const CommandLine& line, const Host& host)
+      : line_(line), cache_(line.cache), lifting_{line.options.triple, host.has_other_nans, 0, line.options.threads} {}
 
-void translate_files(const CommandLine& line, const Host& host, Span<const lift::GuestFile> files,
-                     Invocation& invocation) {
-  const lift::ImageSource::Options lifting{line.options.triple, host.has_other_nans, lift::memory_base_for(files[0]),
-                                           line.options.threads};
-  const ObjectCache cache(line.cache);
-  GuestLinker linker(line.compiler, cache);
-  Progress progress;
-  progress.show("Compiling the runtime");
-  linker.add_runtime(line.options);
-  for (const lift::GuestFile& file : files) {
-    invocation.blame(file.path);
-    progress.start(file, &file - files.data() + 1, files.size());
-    const std::string key = cache_key(file, line.options, lifting.memory_base);
-    std::optional<std::string> object = key.empty() ? std::nullopt : cache.find(key);
-    if (!object) {
-      object = compile_object(lift::ImageSource(file, lifting, progress), line.options);
-      if (!key.empty()) cache.store(key, *object);
+  void make_program(Span<const lift::GuestFile> files, Invocation& invocation) {
+    lifting_.memory_base = lift::memory_base_for(files[0]);
+    if (!line_.translator.empty()) lifting_.translator = patch_command();
+    GuestLinker linker(line_.compiler, cache_);
+    Progress progress(isatty(STDERR_FILENO));
+    progress.show("Compiling the runtime");
+    linker.add_runtime(line_.options);
+    for (const lift::GuestFile& file : files) {
+      invocation.blame(file.path);
+      progress.start(file, &file - files.data() + 1, files.size());
+      linker.add_object(file.name, compile(file, file.role != lift::GuestFile::program, progress));
     }
-    linker.add_object(file.name, *object);
+    progress.show("Linking");
+    linker.link(line_.output);
   }
-  progress.show("Linking");
-  linker.link(line.output);
-}
+
+  void make_patch(const std::string& input) {
+    const lift::LoadOptions options{.base = line_.patch[1], .entries = {line_.patch[0]}};
+    lifting_.patch = line_.patch[0];
+    lifting_.memory_base = line_.patch[2];
+    Progress progress(false);
+    driver::OutputFile output(line_.output);
+    output.write(
+        compile({input, "", lift::GuestFile::library, lift::Image::load_file(input, options)}, true, progress));
+    output.commit();
+  }
+
+ private:
+  std::string patch_command() const {
+    const driver::Options& options = line_.options;
+    std::string words;
+    for (const std::string& word :
+         {line_.translator, concat("translate"), concat("-"), concat("-o=-"),
+          concat("--runtime=", runtime_fingerprint()), concat("--cache=", line_.cache), concat("-O", options.level),
+          concat("-mtriple=", options.triple), concat("-mcpu=", options.cpu), concat("-mattr=", options.features)})
+      append(words, word, '\0');
+    return words;
+  }
+
+  // Empty if the options ask for a report, so that the file must be compiled anyway.
+  std::string cache_key(const lift::GuestFile& file) const {
+    const driver::Options& options = line_.options;
+    const std::string lathe = ObjectCache::own_identity();
+    if (options.prints() || options.verify || options.time_passes || options.statistics || lathe.empty()) return "";
+    std::string key =
+        concat(lathe, ' ', options.triple, ' ', options.level, ' ', options.cpu, ' ', options.features, ' ',
+               static_cast<u32>(options.frame_pointer), ' ', lifting_.memory_base, ' ', file.image.bias, ' ',
+               static_cast<u32>(file.role), ' ', file.name, ' ', lifting_.patch.value_or(0));
+    for (const lift::Root& root : file.image.roots) append(key, ' ', root.address);
+    return key.append(1, '\n').append(file.image.file.begin(), file.image.file.end());
+  }
+
+  std::string compile(const lift::GuestFile& file, bool is_worth_keeping, Progress& progress) const {
+    const std::string key = is_worth_keeping ? cache_key(file) : "";
+    if (std::optional<std::string> found = key.empty() ? std::nullopt : cache_.find(key)) return std::move(*found);
+    std::string object = compile_object(lift::ImageSource(file, lifting_, progress), line_.options);
+    if (!key.empty()) cache_.store(key, object);
+    return object;
+  }
+
+  const CommandLine& line_;
+  const ObjectCache cache_;
+  lift::ImageSource::Options lifting_;
+};
 
 }  // namespace
 
@@ -182,7 +240,9 @@ int translate(Invocation& invocation) {
 
   invocation.blame(input);
   try {
-    translate_files(line, host, lift::find_guest_files(input, line.guest), invocation);
+    Translation translation(line, host);
+    line.patch.empty() ? translation.make_program(lift::find_guest_files(input, line.guest), invocation)
+                       : translation.make_patch(input);
   } catch (const cc::Interruption& interruption) {
     interruption.end_process();
   }

@@ -41,6 +41,12 @@ void write_executable(const std::string& path, std::string_view contents) {
 
 }  // namespace
 
+std::string runtime_fingerprint() {
+  std::string all;
+  for (const SourceFile& file : runtime_files) all += file.text;
+  return concat(std::hash<std::string>()(all));
+}
+
 std::string compile_object(const read::Source& source, const driver::Options& options) {
   driver::Stream log(STDERR_FILENO, "<stderr>");
   driver::MemoryOutput object;
@@ -49,9 +55,8 @@ std::string compile_object(const read::Source& source, const driver::Options& op
 }
 
 void GuestLinker::add_runtime(const driver::Options& options) {
-  std::string key = concat(compiler_, '\n', options.triple, '\n');
+  const std::string key = concat(compiler_, ' ', options.triple, ' ', runtime_fingerprint());
   for (const SourceFile& file : runtime_files) {
-    key += file.text;
     if (!file.name.ends_with(".ll")) continue;
     const std::string padded = concat(file.text, std::string(read::input_padding, '\0'));
     const driver::Options plain{

@@ -10,6 +10,8 @@
 
 namespace lathe::command {
 
+// Changes whenever the runtime does.
+std::string runtime_fingerprint();
 std::string compile_object(const read::Source& source, const driver::Options& options);
 
 class GuestLinker {

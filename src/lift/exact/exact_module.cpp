@@ -1,6 +1,7 @@
 #include "lift/exact/exact_module.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "ir/printer.h"
 #include "lift/exact/exact_lifter.h"
@@ -49,6 +50,28 @@ ExactModule::ExactModule(const Image& image, const CodeMap& map, Module& module,
   }
 }
 
+void ExactModule::keep_only(Span<const FunctionId> functions, Callees callees, Module& module) const {
+  for (const FunctionId id : map_.ids()) {
+    Global& each = module[global(id)];
+    each.is_dropped = true;
+    each.is_defined = false;
+    each.linkage = Linkage::external;
+  }
+  for (std::vector<FunctionId> work(functions.begin(), functions.end()); !work.empty();) {
+    const FunctionId id = work.back();
+    work.pop_back();
+    Global& kept = module[global(id)];
+    kept.is_dropped = false;
+    if (map_[id].blocks.empty() || std::exchange(kept.is_defined, true)) continue;
+    kept.linkage = options_.linkage;
+    for (const Node& node : summaries_.flow(id).nodes) {
+      if (!node.callee) continue;
+      module[global(node.callee)].is_dropped = false;
+      if (callees == Callees::defined) work.push_back(node.callee);
+    }
+  }
+}
+
 std::vector<arm::Decoded> ExactModule::unknown_instructions(FunctionId id) const {
   const Flow& flow = summaries_.flow(id);
   std::vector<arm::Decoded> found;
@@ -76,32 +99,15 @@ std::string print_exact(const Image& image, const CodeMap& map, Span<const Funct
   Module module;
   module.pointer_type = Type::pointer(64);
   const ExactModule exact(image, map, module);
+  if (!functions.empty()) exact.keep_only(functions, ExactModule::Callees::declared, module);
   std::vector<PrintedFunction> bodies;
   Arena arena;
-  const auto print = [&](FunctionId id) {
-    if (map[id].blocks.empty()) return;
+  for (const FunctionId id : map.ids()) {
+    if (!module[exact.global(id)].is_defined) continue;
     arena.reset();
     ir::Function function(module, exact.global(id), arena);
     exact.read_body(function, 0);
     bodies.push_back(print_lifted_function(function));
-  };
-  for (const FunctionId id : functions) print(id);
-  if (functions.empty())
-    for (const FunctionId id : map.ids()) print(id);
-
-  // A few functions should not drown in the declarations of all the others.
-  if (!functions.empty()) {
-    for (const FunctionId id : map.ids()) module[exact.global(id)].is_dropped = true;
-    for (const FunctionId id : functions) {
-      module[exact.global(id)].is_dropped = false;
-      for (const lift::BlockId block : map[id].blocks) {
-        const auto keep = [&](const lift::Edge& edge) {
-          if (edge.function) module[exact.global(edge.function)].is_dropped = false;
-        };
-        keep(map[block].target);
-        map.for_each_edge(map[block], keep);
-      }
-    }
   }
   return print_module(module, bodies);
 }

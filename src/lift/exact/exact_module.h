@@ -41,6 +41,9 @@ class ExactModule : public read::Reader {
   ExactModule(const Image& image, const CodeMap& map, ir::Module& module, const ExactOptions& options = {});
 
   ir::GlobalId global(FunctionId id) const { return symbols_.function(id); }
+  enum class Callees : u8 { declared, defined };
+  // Drops every function but these and what they call.
+  void keep_only(Span<const FunctionId> functions, Callees callees, ir::Module& module) const;
   // Where control reaches an instruction that has no meaning here, in address order.
   std::vector<arm::Decoded> unknown_instructions(FunctionId id) const;
 

@@ -2,10 +2,13 @@
 
 #include "lift/translate/image_source.h"
 
+#include <algorithm>
 #include <atomic>
 #include <set>
 
 #include "lift/exact/exact_module.h"
+#include "lift/image/hexadecimal.h"
+#include "support/error.h"
 
 namespace lathe::lift {
 namespace {
@@ -13,33 +16,40 @@ namespace {
 using ir::GlobalId;
 using ir::Initializer;
 
+void add_resumptions(const Block& block, std::vector<u32>& addresses) {
+  if (block.is_landing_pad) addresses.push_back(block.code_address());
+  const bool calls = block.exit == Exit::call || block.exit == Exit::indirect_call;
+  if (calls && block.has_next) addresses.push_back(block.end | block.is_thumb);
+}
+
 // Lays out the data that runtime/guest/guest.h calls an Image.
 class RecordWriter {
  public:
   explicit RecordWriter(ir::Module& module) : module_(module) {}
 
-  void write(const GuestFile& file, const CodeMap& map, const ExactModule& exact, u32 memory_base) {
+  void write(const GuestFile& file, const CodeMap& map, const ExactModule& exact, const ImageSource::Options& options) {
     std::vector<u32> entries;
     std::vector<GlobalId> functions;
+    std::vector<u32> resumptions;
     for (const FunctionId id : map.ids()) {
-      if (map[id].blocks.empty()) continue;
+      if (!module_[exact.global(id)].is_defined) continue;
       entries.push_back(map[id].entry);
       functions.push_back(exact.global(id));
+      for (const BlockId block : map[id].blocks) add_resumptions(map[block], resumptions);
     }
+    std::ranges::sort(resumptions);
+    const Span<const u8> contents = options.patch ? Span<const u8>() : Span<const u8>(file.image.file);
     const GlobalId pointers[] = {
-        add("name", {}, {reinterpret_cast<const u8*>(file.name.c_str()), file.name.size() + 1}),
-        add("file", {}, file.image.file),
+        add("name", {}, bytes_of(file.name)),
+        add("file", {}, contents),
+        add("translator", {}, bytes_of(file.role == GuestFile::program ? options.translator : "")),
         add("entries", {}, bytes_of(entries)),
         add("functions", functions, {}),
+        add("resumptions", {}, bytes_of(resumptions)),
     };
-    const u32 words[] = {static_cast<u32>(file.image.file.size()),
-                         static_cast<u32>(entries.size()),
-                         file.role,
-                         file.image.bias,
-                         file.extent().address,
-                         file.extent().end(),
-                         memory_base,
-                         0};
+    const auto count = [](const auto& list) { return static_cast<u32>(list.size()); };
+    const u32 words[] = {count(contents), count(entries),        count(resumptions),  file.role,
+                         file.image.bias, file.extent().address, file.extent().end(), options.memory_base};
     ir::Global& record = module_[add("record", pointers, bytes_of(words))];
     record.section = "lathe_guest_images";
     record.is_retained = record.has_unseen_uses = true;
@@ -48,6 +58,9 @@ class RecordWriter {
  private:
   static constexpr u32 pointer_size = 8;
 
+  Span<const u8> bytes_of(const std::string& text) {
+    return module_.arena.copy(Span<const u8>(reinterpret_cast<const u8*>(text.c_str()), text.size() + 1));
+  }
   Span<const u8> bytes_of(Span<const u32> words) {
     u8* bytes = module_.arena.allocate<u8>(words.size_bytes());
     for (size_t i = 0; i < words.size_bytes(); ++i) bytes[i] = words[i / 4] >> 8 * (i % 4);
@@ -85,11 +98,16 @@ class ImageReader final : public read::Reader {
                 .is_user_mode = true,
                 .threads = options.threads}),
         listener_(listener) {
-    RecordWriter(module).write(file, map_, exact_, options.memory_base);
+    if (options.patch) {
+      const FunctionId root = map_.function_at(*options.patch);
+      if (!root) fail("there is no code at 0x", Hexadecimal{*options.patch - file.image.bias});
+      exact_.keep_only({&root, 1}, ExactModule::Callees::defined, module);
+    }
+    RecordWriter(module).write(file, map_, exact_, options);
     std::set<Address> reported;
     for (const FunctionId id : map_.ids()) {
       total_ += body_size(exact_.global(id));
-      if (map_[id].origin >= Function::pointer) continue;
+      if (options.patch || map_[id].origin >= Function::pointer) continue;
       for (const arm::Decoded& instruction : exact_.unknown_instructions(id))
         if (reported.insert(instruction.address).second)
           listener.meet_unknown(instruction, instruction.address - file.image.bias, map_[id]);

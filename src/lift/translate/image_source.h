@@ -1,6 +1,9 @@
 // One of a program's files as a module for the host: its exact functions, and a record by which the runtime finds them.
 #pragma once
 
+#include <optional>
+#include <string>
+
 #include "lift/image/code_map.h"
 #include "lift/translate/guest_files.h"
 #include "read/reader.h"
@@ -25,6 +28,8 @@ class ImageSource final : public read::Source {
     bool corrects_nans = true;
     u32 memory_base = 0;
     u32 threads = 0;
+    std::string translator;            // For the runtime: see its `Image`.
+    std::optional<CodeAddress> patch;  // Only this function and those that it calls are wanted, and not the file.
   };
 
   ImageSource(const GuestFile& file, const Options& options, TranslationListener& listener)
