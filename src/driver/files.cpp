@@ -138,7 +138,7 @@ void OutputFile::start() {
 void OutputFile::write(std::string_view bytes) {
   if (!has_started_) start();
   if (temporary_) return temporary_->write(bytes);
-  held_ += bytes;
+  if (path_ != "/dev/null") held_.write(bytes);
 }
 
 void OutputFile::commit() {
@@ -150,16 +150,17 @@ void OutputFile::commit() {
   const Descriptor file(path_, O_WRONLY | O_CREAT, STDOUT_FILENO);
   struct stat status;
   if (file.number() < 0 || fstat(file.number(), &status) != 0) fail_to("write", path_);
-  if (path_ == "-" || !S_ISREG(status.st_mode)) return Stream(file.number(), path_).write(held_);
+  Stream stream(file.number(), path_);
+  if (path_ == "-" || !S_ISREG(status.st_mode)) return held_.replay(stream);
 
   // The old contents stay until there is certain to be room for the new.
   const Uninterrupted until_written;
-  if (const int error = held_.empty() ? 0 : posix_fallocate(file.number(), 0, held_.size())) {
+  if (const int error = held_.size() == 0 ? 0 : posix_fallocate(file.number(), 0, held_.size())) {
     [[maybe_unused]] const int ignored = ftruncate(file.number(), status.st_size);
     errno = error;
     fail_to("write", path_);
   }
-  Stream(file.number(), path_).write(held_);
+  held_.replay(stream);
   if (ftruncate(file.number(), held_.size()) != 0) fail_to("write", path_);
 }
 

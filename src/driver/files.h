@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "driver/held_output.h"
 #include "emit/output.h"
 #include "support/error.h"
 
@@ -84,7 +85,7 @@ class OutputFile : public emit::Output {
   bool has_started_ = false;
   // A plain file is written beside its place and then moved there. Anything else is held here, and written through.
   std::unique_ptr<TemporaryFile> temporary_;
-  std::string held_;
+  HeldOutput held_;
 };
 
 }  // namespace lathe::driver
