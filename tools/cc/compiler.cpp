@@ -73,12 +73,9 @@ int serve(const Request& request) {
 int run(Language language, std::string_view name, command::Invocation& invocation) {
   invocation.where = name;
   try {
-    const int status = serve(Request(language, {invocation.arguments.begin(), invocation.arguments.end()}));
-    Workshop::end_process_if_signalled();
-    return status;
-  } catch (const Error& error) {
-    Workshop::end_process_if_signalled();
-    throw Error(error.message);  // So that a FileError too is reported under this name.
+    return serve(Request(language, {invocation.arguments.begin(), invocation.arguments.end()}));
+  } catch (const driver::FileError& error) {
+    throw Error(error.message);  // So that it too is reported under this name.
   }
 }
 

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <new>
 
+#include "cc/workshop.h"
 #include "commands.h"
 #include "driver/diagnostic.h"
 #include "driver/files.h"
@@ -35,6 +36,7 @@ constexpr Subcommand subcommands[] = {
 };
 
 int report(const Error& error, std::string_view where) {
+  cc::Workshop::end_process_if_signalled();
   const std::string text = driver::describe(error, where);
   std::fwrite(text.data(), 1, text.size(), stderr);
   return 1;
@@ -62,6 +64,7 @@ int run(Arguments arguments, Program*& program) {
   const std::string& where = invocation.where;
   try {
     const int status = chosen.run(invocation);
+    cc::Workshop::end_process_if_signalled();
     program = invocation.program;
     return status;
   } catch (const driver::FileError& error) {

@@ -239,13 +239,9 @@ int translate(Invocation& invocation) {
   const Host& host = choose_host(line);
 
   invocation.blame(input);
-  try {
-    Translation translation(line, host);
-    line.patch.empty() ? translation.make_program(lift::find_guest_files(input, line.guest), invocation)
-                       : translation.make_patch(input);
-  } catch (const cc::Interruption& interruption) {
-    interruption.end_process();
-  }
+  Translation translation(line, host);
+  line.patch.empty() ? translation.make_program(lift::find_guest_files(input, line.guest), invocation)
+                     : translation.make_patch(input);
   return 0;
 }
 
