@@ -103,6 +103,10 @@ class Target:
     byval_padding: tuple[Type, ...] = ()  # Members that make the size one that llc can pass.
     # For a system where front ends expand va_arg, and llc cannot: a function that gives the next argument's address.
     next_argument: str = ""
+    narrowest_signed: int = 1  # Narrower integers are never signext.
+    named_types: tuple[Type, ...] = ()  # If given, the only types before a `...`.
+    flags: tuple[str, ...] = ()  # For llc and Lathe.
+    system: cross.Bare | None = None  # Links in place of `linker`.
 
 
 def host_has(feature: str) -> bool:
@@ -179,7 +183,56 @@ stack:
 }
 """
 
+# musl's va_list, as clang reads it for Hexagon.
+HEXAGON_NEXT_ARGUMENT = """
+define ptr @next_argument(ptr %list, i1 %is_vector, i64 %wide_size) {
+  %size = trunc i64 %wide_size to i32
+  %spare = sub i32 %size, 1
+  %mask = sub i32 0, %size
+  %end_address = getelementptr i32, ptr %list, i32 1
+  %overflow_address = getelementptr i32, ptr %list, i32 2
+  %next = load i32, ptr %list
+  %end = load i32, ptr %end_address
+  %past = add i32 %next, %spare
+  %aligned = and i32 %past, %mask
+  %after = add i32 %aligned, %size
+  %is_used_up = icmp ugt i32 %after, %end
+  br i1 %is_used_up, label %stack, label %saved
+saved:
+  store i32 %after, ptr %list
+  %in_area = inttoptr i32 %aligned to ptr
+  ret ptr %in_area
+stack:
+  %overflow = load i32, ptr %overflow_address
+  %overflow_past = add i32 %overflow, %spare
+  %overflow_aligned = and i32 %overflow_past, %mask
+  %overflow_after = add i32 %overflow_aligned, %size
+  store i32 %overflow_after, ptr %overflow_address
+  store i32 %overflow_after, ptr %list
+  %on_stack = inttoptr i32 %overflow_aligned to ptr
+  ret ptr %on_stack
+}
+"""
+
 TARGETS = {
+    "hexagon": Target(
+        triple="hexagon-unknown-linux-musl",
+        pointer_bits=32,
+        feature_sets=["+v67", "+v67", "+long-calls"],
+        floats=[FLOAT, DOUBLE, FLOAT, DOUBLE, HALF, FP128],
+        vector_lanes=[integer(8), integer(16), integer(32), integer(64), FLOAT, DOUBLE],
+        variadic_types=[integer(32), integer(32), integer(64), DOUBLE],
+        conventions=[Convention("ccc", 6, is_variadic=True), Convention("fastcc")],
+        clobbers=["r0", "r15", "r16", "r19", "r24", "r28", "p0", "lr"],
+        array_members=[integer(32), integer(64), FLOAT],
+        byval_alignments=(4, 8, 8, 16),
+        next_argument=HEXAGON_NEXT_ARGUMENT,
+        # llc's callee misreads an `i1 signext` on the stack, and loses its place among the unnamed arguments after an
+        # aligned copy, or after a pair that has left r5 empty.
+        narrowest_signed=2,
+        named_types=(integer(8), integer(32), FLOAT),
+        flags=("-mcpu=hexagonv67",),
+    ),
     "aarch64": Target(
         triple="aarch64-linux-gnu",
         pointer_bits=64,
@@ -318,7 +371,8 @@ class Generator:
 
     def value_parameter(self, of: Type) -> Parameter:
         is_narrow = isinstance(of, Scalar) and of.is_integer and of.bits < self.target.extended_bits
-        return Parameter(of, self.random.choice(["", "zeroext", "signext"]) if is_narrow else "")
+        may_be_signed = isinstance(of, Scalar) and of.bits >= self.target.narrowest_signed
+        return Parameter(of, self.random.choice(["", "zeroext", "signext"][:2 + may_be_signed]) if is_narrow else "")
 
     def parameters(self, convention: Convention) -> list[Parameter]:
         def draw() -> Parameter:
@@ -342,6 +396,9 @@ class Generator:
             signature.result = self.value_parameter(self.type())
         if convention.is_variadic and self.chance(0.3):
             signature.variadic = self.random.choices(self.target.variadic_types, k=self.random.randint(0, 18))
+            if self.target.named_types:
+                signature.parameters = [Parameter(self.random.choice(self.target.named_types))
+                                        for _ in signature.parameters]
         return signature
 
 
@@ -419,7 +476,7 @@ class Body:
         if not self.generator.target.next_argument:
             return self.let(f"va_arg ptr {arguments}, {of}")
         is_vector = not (isinstance(of, Scalar) and of.is_integer)
-        size = 8 if isinstance(of, Scalar) and of.bits <= 64 else 16
+        size = max(of.bits, self.generator.target.pointer_bits) // 8 if isinstance(of, Scalar) else 16
         address = self.let(f"call ptr @next_argument(ptr {arguments}, i1 {int(is_vector)}, i64 {size})")
         return self.let(f"load {of}, ptr {address}, align 8")
 
@@ -562,7 +619,8 @@ def first_difference(expected: list[str], actual: list[str]) -> str:
 def check_seed(target: Target, seed: int, folder: Path, lathe: str, llc: str) -> int:
     """Returns how many cases were compared."""
     features = target.feature_sets[seed % len(target.feature_sets)]
-    flags = [f"-mtriple={target.triple}", f"-mattr={features}", "-relocation-model=pic", "-filetype=obj"]
+    flags = [f"-mtriple={target.triple}", f"-mattr={features}", "-relocation-model=pic", "-filetype=obj",
+             *target.flags]
     callers, callees = generate(target, seed)
     modules = {"callers": callers, "callees": callees, "runtime": RUNTIME}
     modules |= {f"plain_{name}": with_plain_calls(modules[name], target) for name in ("callers", "callees")}
@@ -575,7 +633,9 @@ def check_seed(target: Target, seed: int, folder: Path, lathe: str, llc: str) ->
             return 0
 
     def outputs(*objects: str) -> Iterator[list[str]]:
-        run(*target.linker, *(folder / name for name in (*objects, "runtime.llc.o")), "-o", folder / "program")
+        inputs = [folder / name for name in (*objects, "runtime.llc.o")]
+        libraries = target.system.library().objects_for(inputs) if target.system else []
+        run(*target.linker, *inputs, *libraries, "-o", folder / "program")
         for number in range(FUNCTIONS_PER_SEED):
             command = [*target.runner, str(folder / "program"), *["-"] * number]
             result = subprocess.run(command, capture_output=True, text=True, timeout=TIME_LIMIT)
@@ -611,7 +671,8 @@ def main() -> None:
     target = TARGETS[options.target]
     if not target.linker:
         system = cross.find(options.target)
-        target = replace(target, linker=[*map(str, system.linker())], runner=[*map(str, system.runner())])
+        target = replace(target, linker=[*map(str, system.linker())], runner=[*map(str, system.runner())],
+                         system=system if isinstance(system, cross.Bare) else None)
     failures = passed = compared = 0
     with tempfile.TemporaryDirectory() as temporary:
         for seed in options.seeds:

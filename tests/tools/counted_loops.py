@@ -53,7 +53,7 @@ def main() -> None:
     count = len(NUMBERS)
     print(f"""
 @numbers = constant [{count} x i64] [{", ".join(f"i64 {number}" for number in NUMBERS)}]
-@format = constant [5 x i8] c"%lx\\0A\\00"
+@format = constant [6 x i8] c"%llx\\0A\\00"
 declare i32 @printf(ptr, ...)
 
 define void @try(ptr %loop) noinline {{

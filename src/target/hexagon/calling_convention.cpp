@@ -53,8 +53,7 @@ void Placement::place(Span<const Param> params, ir::CallingConvention convention
     const Param& param = params[index];
     Piece piece = piece_at(params, index);
     if (param.has(Param::by_value)) {
-      push(piece, align_to(std::max<u64>(param.size, 1), pair_size),
-           std::max<u64>(u64{1} << param.align_log2, pair_size));
+      push(piece, std::max<u64>(param.size, pair_size), u64{1} << param.align_log2);
     } else {
       const bool starts_several = param.part == 0 && param.part_count > 1 && piece.lane_bits == 0;
       if (piece.words == 2 || starts_several) registers = align_to(registers, 2);

@@ -1,7 +1,8 @@
 // Where arguments and results go, as llc has it for hexagon-unknown-linux-musl.
 //
 // Words take r0 to r5, and double words an even pair of them. What finds no room goes on the stack at its own
-// alignment, as does every `byval` copy. Arguments for `...` are like any others. Results follow the same rules.
+// alignment, as does every `byval` copy, which takes at least eight bytes. Arguments for `...` are like any others.
+// Results follow the same rules.
 #pragma once
 
 #include "target/hexagon/registers.h"

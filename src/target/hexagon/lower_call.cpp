@@ -172,7 +172,8 @@ void start_list(Selector& s, Location list) {
   const Operand area = Operand::slot(s.unnamed_registers);
   s.emit(STW_O, s.compute(gpr, ADDI, area, s.parameters.registers * word_size), field(list, VaList::next));
   s.emit(STW_O, s.compute(gpr, ADDI, area, argument_registers * word_size), field(list, VaList::end));
-  s.emit(STW_O, s.compute(gpr, ADDI, incoming_location(s, s.parameters.stack_size)), field(list, VaList::overflow));
+  s.emit(STW_O, s.compute(gpr, ADDI, incoming_location(s, align_to(s.parameters.stack_size, word_size))),
+         field(list, VaList::overflow));
 }
 
 void take_from_list(Selector& s, Location list, Value value) {
