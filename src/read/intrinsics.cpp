@@ -240,8 +240,8 @@ constexpr Row strict_rows[] = {
     {"fcmps", "f=:m", strict_compare, Op::fcmp, ir::flag::signaling},
 };
 
-// The namespaces that LLVM gives to processors' own intrinsics.
-constexpr std::string_view target_prefixes[] = {"aarch64.", "arm.", "hexagon.", "ppc.", "x86."};
+// The namespaces that LLVM gives to processors' own intrinsics, and what else only a processor can answer.
+constexpr std::string_view target_prefixes[] = {"aarch64.", "arm.", "hexagon.", "ppc.", "x86.", "get.rounding"};
 
 // Whether `name` is `base` followed by nothing but the types that it is overloaded on, such as ".p0.v4i32".
 bool is_overload_of(std::string_view name, std::string_view base) {

@@ -43,6 +43,7 @@ def gcc() -> Path:
             tree.configure(*common, "--enable-newlib-io-long-long", "--enable-newlib-io-c99-formats",
                            f"CFLAGS_FOR_TARGET=-O1 {' '.join(HARDWARE)}", omit=("multilib",))
             tree.make("all")
+            (folder / TRIPLE / "lib").mkdir(exist_ok=True)  # Or else libgloss may install a file under that name.
             tree.make("install")
 
     return packages.cached(f"gcc-{TRIPLE}", build) / f"bin/{TRIPLE}-gcc"

@@ -172,7 +172,10 @@ void select_freeze(Selector& s, Value value) {
 }
 
 void select_intrinsic(Selector& s, Value value) {
-  unsupported("the intrinsic '", s.source.module()[s[value].global()].name, "' on LM32");
+  const std::string_view name = s.source.module()[s[value].global()].name;
+  constexpr u32 to_nearest = 1;  // libgcc's soft float has no other mode.
+  if (name == "llvm.get.rounding" && s.type(value) == ir::types::i32) return s.alias(value, constant(s, to_nearest));
+  unsupported("the intrinsic '", name, "' on LM32");
 }
 
 void select_vector(Selector&, Value) { internal_error("a vector survived legalisation"); }

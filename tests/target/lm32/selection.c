@@ -52,6 +52,12 @@ void guarded(int x) {
   if (x) work(), work();
 }
 
+// newlib's strtod asks.
+// CHECK-LABEL: rounding_mode:
+// CHECK:       mvi r1, 1
+// CHECK-NEXT:  ret
+int rounding_mode(void) { return __builtin_flt_rounds(); }
+
 // REDUCED-LABEL: times_seven:
 // REDUCED-NOT:   call
 // REDUCED:       ret
