@@ -43,6 +43,9 @@ RoutineId Explorer::add_entry(CodeAddress entry, Function::Origin origin, bool i
     const SymbolId symbol = origin == Function::named ? graph_.image.symbol_at(address_of(entry)) : SymbolId();
     const std::string_view name = symbol ? graph_.image[symbol].name : "";
     dependents_[id.index].is_barred = name == "__longjmp" || name == "____longjmp_chk";
+    // Whatever this one does, the linker may choose another.
+    if (symbol && graph_.image.kind == Image::object && graph_.image[symbol].binding == Symbol::weak)
+      mark_returning(id);
   }
   graph_[id].origin = std::min(graph_[id].origin, origin);
   return id;
