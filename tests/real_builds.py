@@ -86,9 +86,9 @@ def benchmark_modules(builder: Builder) -> list[Path]:
                      "nlohmann-json3-dev")
     modules = []
     for source in sorted(measure.PROGRAMS.glob("*.c*")):
-        for name, flags in (("optimised", []), ("raw", ["-Xclang", "-disable-llvm-passes"])):
+        for name, flags in (("optimised", "-O2"), ("raw", "-O2 -Xclang -disable-llvm-passes")):
             modules.append(builder.folder / f"{source.stem}.{name}.bc")
-            builder.run("clang-22", "-O2", "-w", *flags, *measure.directive(source, "flags"), "-c", "-emit-llvm",
+            builder.run("clang-22", "-w", *flags.split(), *measure.directive(source, "flags"), "-c", "-emit-llvm",
                         source, "-o", modules[-1])
     return modules
 
@@ -98,7 +98,7 @@ def build_lathe(builder: Builder, options: argparse.Namespace) -> str:
     modules = [module.resolve() for module in options.modules] or benchmark_modules(builder)
     for module in modules:
         for level in ("-O0", "-O2", "-O3"):
-            flags = (level, "-filetype=obj", "-relocation-model=pic", module, "-o", "-")
+            flags: measure.Command = [level, "-filetype=obj", "-relocation-model=pic", module, "-o", "-"]
             if measure.output_of([builder.lathe, *flags]) != measure.output_of([build / "lathe", *flags]):
                 sys.exit(f"{builder.lathe} and {build / 'lathe'} differ on {module} at {level}")
     print(f"lathe: the same bytes for {len(modules)} modules, each at -O0, -O2 and -O3", flush=True)

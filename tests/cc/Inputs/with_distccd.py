@@ -23,8 +23,8 @@ def main() -> None:
             connection, _ = listener.accept()
             with connection:
                 connection.setblocking(True)
-                log = subprocess.run(["distccd", "--inetd", "--log-stderr", "--log-level=info"], stdin=connection,
-                                     stdout=connection, stderr=subprocess.PIPE, text=True,
+                log = subprocess.run(["distccd", "--inetd", "--log-stderr", "--log-level=info"], text=True,
+                                     stdin=connection.fileno(), stdout=connection.fileno(), stderr=subprocess.PIPE,
                                      env={"PATH": "/usr/bin:/bin", "DISTCC_CMDLIST": str(folder / "compilers")}).stderr
         print(log)
         sys.exit(command.returncode)
