@@ -15,6 +15,9 @@ if(GTest_FOUND AND unit_test_sources)
   target_include_directories(library_tests PRIVATE .)
   target_link_libraries(library_tests PRIVATE lathe::shared GTest::gtest_main)
   add_dependencies(unit_tests library_tests)
+  if(TARGET lathe_fuzzer)
+    add_dependencies(unit_tests lathe_fuzzer)
+  endif()
 endif()
 
 # Draws the cases by which the lifter's semantics are compared with qemu.

@@ -145,6 +145,14 @@ class AssemblyWriter final : SectionPrinter {
     sort_labels();
   }
 
+  void write_section_name(std::string_view name) {
+    if (is_plain_name(name)) return append_name(out_, name);
+    if (object_.format.machine.has_string_escapes_in_sections) return append_string(out_, name);
+    if (std::ranges::any_of(name, [](u8 c) { return c < ' ' || c == '"' || c == '\\'; }))
+      unsupported("a section or a comdat with a quote, a backslash or a control character in its name, in assembly");
+    append(out_, '"', name, '"');
+  }
+
   void write_section_directive(SectionId id) {
     using namespace section_flag;
     const Section& section = object_[id];
@@ -152,7 +160,7 @@ class AssemblyWriter final : SectionPrinter {
     if (const SymbolId owner = section.named_after)
       append(name, object_[owner].is_private ? "..L" : ".", object_[owner].name);
     out_ += "\n\t.section\t";
-    is_plain_name(name) ? append_name(out_, name) : append_string(out_, name);
+    write_section_name(name);
     out_ += ",\"";
     const std::pair<u64, char> letters[] = {
         {allocate, 'a'}, {exclude, 'e'}, {section_flag::write, 'w'},
@@ -165,7 +173,7 @@ class AssemblyWriter final : SectionPrinter {
     if (section.group) {
       const Group& group = object_.groups[section.group.index];
       out_ += ',';
-      is_plain_name(group.name) ? append_name(out_, group.name) : append_string(out_, group.name);
+      write_section_name(group.name);
       if (group.deduplicates) out_ += ",comdat";
     }
     if (section.shares_name) append(out_, ",unique,", id.index);

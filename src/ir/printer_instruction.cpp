@@ -134,8 +134,8 @@ std::vector<bool> indirect_arguments(std::string_view constraints) {
 
 std::string assembly_callee(const InlineAsm& assembly) {
   return concat("asm ", assembly.has_side_effects ? "sideeffect " : "", assembly.aligns_stack ? "alignstack " : "",
-                assembly.is_intel ? "inteldialect " : "", syntax::quoted(assembly.text), ", ",
-                syntax::quoted(assembly.constraints));
+                assembly.is_intel ? "inteldialect " : "", syntax::in_quotes(assembly.text), ", ",
+                syntax::in_quotes(assembly.constraints));
 }
 
 }  // namespace

@@ -77,12 +77,12 @@ class ModulePrinter {
   }
 
   void print_header() {
-    if (!module_.source_name.empty()) line("source_filename = ", quoted(module_.source_name));
-    line("target datalayout = ", quoted(module_.types.layout.description()));
-    if (!module_.triple.empty()) line("target triple = ", quoted(module_.triple));
+    if (!module_.source_name.empty()) line("source_filename = ", in_quotes(module_.source_name));
+    line("target datalayout = ", in_quotes(module_.types.layout.description()));
+    if (!module_.triple.empty()) line("target triple = ", in_quotes(module_.triple));
     for (std::string_view rest = module_.assembly; !rest.empty();) {
       const size_t length = std::min(rest.find('\n'), rest.size());
-      line("module asm ", quoted(rest.substr(0, length)));
+      line("module asm ", in_quotes(rest.substr(0, length)));
       rest.remove_prefix(std::min(length + 1, rest.size()));
     }
     end_paragraph();
@@ -143,7 +143,7 @@ class ModulePrinter {
     const Initializer::Bytes* run = bytes_from(contents, offset);
     if ((!field || field->offset >= offset + shape.size) && (!run || run->offset >= offset + shape.size))
       return name + " zeroinitializer";
-    if (shape.member(0) == types::i8) return concat(name, " c", quoted(bytes_of(contents, offset, shape.size)));
+    if (shape.member(0) == types::i8) return concat(name, " c", in_quotes(bytes_of(contents, offset, shape.size)));
     std::string list;
     for (u64 index = 0; index < shape.count; ++index)
       append(list,
@@ -186,7 +186,7 @@ class ModulePrinter {
       for (; !bytes.empty() && bytes[0].offset < limit; bytes = bytes.subspan(1)) {
         const std::string_view data(reinterpret_cast<const char*>(bytes[0].data.data()), bytes[0].data.size());
         pad_to(bytes[0].offset);
-        add(byte_array(data.size()), 'c' + quoted(data), data.size());
+        add(byte_array(data.size()), 'c' + in_quotes(data), data.size());
       }
       pad_to(limit);
     };

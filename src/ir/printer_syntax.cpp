@@ -48,8 +48,8 @@ std::string function_attributes(const FunctionAttributes& attributes) {
                             frame_pointers[static_cast<u8>(attributes.frame_pointer)]);
   if (attributes.protector_buffer_size != FunctionAttributes().protector_buffer_size)
     append(text, R"( "stack-protector-buffer-size"=")", attributes.protector_buffer_size, '"');
-  if (!attributes.cpu.empty()) append(text, R"( "target-cpu"=)", quoted(attributes.cpu));
-  if (!attributes.features.empty()) append(text, R"( "target-features"=)", quoted(attributes.features));
+  if (!attributes.cpu.empty()) append(text, R"( "target-cpu"=)", in_quotes(attributes.cpu));
+  if (!attributes.features.empty()) append(text, R"( "target-features"=)", in_quotes(attributes.features));
   return text;
 }
 
@@ -89,7 +89,7 @@ std::string scalar_constant(Type type, u64 bits, bool prefers_decimal) {
 
 void add_item(std::string& list, std::string_view item) { append(list, list.empty() ? "" : ", ", item); }
 
-std::string quoted(std::string_view text) {
+std::string in_quotes(std::string_view text) {
   constexpr std::string_view digits = "0123456789ABCDEF";
   std::string out = "\"";
   for (const char c : text) {
@@ -104,7 +104,7 @@ std::string quoted(std::string_view text) {
 
 std::string identifier(char sigil, std::string_view name) {
   const bool is_plain = !name.empty() && !is_digit(name[0]) && std::ranges::all_of(name, is_name_character);
-  return is_plain ? concat(sigil, name) : concat(sigil, quoted(name));
+  return is_plain ? concat(sigil, name) : concat(sigil, in_quotes(name));
 }
 
 std::string global_name(const Module& module, GlobalId id) {
@@ -222,7 +222,7 @@ std::string linkage(const Global& global, bool is_definition) {
 
 std::string placement(const Module& module, const Global& global, bool is_definition, std::string_view separator) {
   std::string text;
-  if (!global.section.empty()) append(text, separator, "section ", quoted(global.section));
+  if (!global.section.empty()) append(text, separator, "section ", in_quotes(global.section));
   if (global.comdat && is_definition && global.is_emitted())
     append(text, separator, "comdat(", identifier('$', module.comdats[global.comdat.index].name), ')');
   if (global.alignment) append(text, separator, "align ", global.alignment);

@@ -10,7 +10,7 @@ namespace lathe::ir::syntax {
 // Adds an item to a list that commas separate.
 void add_item(std::string& list, std::string_view item);
 
-std::string quoted(std::string_view text);
+std::string in_quotes(std::string_view text);
 // `sigil` and the name, in quotes if it needs them.
 std::string identifier(char sigil, std::string_view name);
 // A label's block is known only to the printer of its function. Until the module is put together it is this, its

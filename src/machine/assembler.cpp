@@ -76,7 +76,7 @@ std::string_view AsmScanner::word() {
   return word;
 }
 
-std::string_view AsmScanner::quoted() {
+std::string_view AsmScanner::in_quotes() {
   if (peek() != '"') give_up();
   const std::string_view text = rest_.substr(0, quoted_size(rest_));
   if (text.size() < 2 || text.back() != '"') give_up();

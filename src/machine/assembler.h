@@ -26,9 +26,9 @@ class AsmScanner {
   bool at_end() { return peek() == 0; }
   bool take(std::string_view token);
   void expect(std::string_view token);
-  std::string_view word();    // A name, a number or a directive; empty if none is next.
-  std::string_view quoted();  // What lies between double quotes, with its escapes as they are.
-  std::string_view name() { return peek() == '"' ? quoted() : word(); }
+  std::string_view word();       // A name, a number or a directive; empty if none is next.
+  std::string_view in_quotes();  // What lies between double quotes, with its escapes as they are.
+  std::string_view name() { return peek() == '"' ? in_quotes() : word(); }
   [[noreturn]] void give_up() const;
 
  private:

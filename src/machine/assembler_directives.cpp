@@ -41,7 +41,7 @@ emit::Section parse_section(AsmScanner& scanner) {
   const std::optional<u32> standard = look_up(standard_sections, shape.name.substr(0, shape.name.find('.', 1)));
   shape.flags = standard.value_or(0);
   if (scanner.take(",")) {
-    for (const char& letter : scanner.quoted()) {
+    for (const char& letter : scanner.in_quotes()) {
       const std::optional<u32> bit = look_up(section_letters, {&letter, 1});
       if (!bit) scanner.give_up();
       shape.flags |= *bit;
@@ -97,7 +97,7 @@ void Assembler::add_integer(const AsmValue& value, u32 size, AsmScanner& scanner
 void Assembler::add_string(AsmScanner& scanner) {
   constexpr std::string_view escapes = "bfnrt\"\\";
   constexpr std::string_view meanings = "\b\f\n\r\t\"\\";
-  const std::string_view text = scanner.quoted();
+  const std::string_view text = scanner.in_quotes();
   auto is_octal = [&](size_t at) { return at < text.size() && text[at] >= '0' && text[at] <= '7'; };
   for (size_t at = 0; at < text.size();) {
     u8 byte = text[at++];

@@ -220,7 +220,7 @@ TARGETS = {
         pointer_bits=32,
         feature_sets=["+v67", "+v67", "+long-calls"],
         floats=[FLOAT, DOUBLE, FLOAT, DOUBLE, HALF, FP128],
-        vector_lanes=[integer(8), integer(16), integer(32), integer(64), FLOAT, DOUBLE],
+        vector_lanes=[integer(1), integer(8), integer(16), integer(32), integer(64), FLOAT, DOUBLE],
         variadic_types=[integer(32), integer(32), integer(64), DOUBLE],
         conventions=[Convention("ccc", 6, is_variadic=True), Convention("fastcc")],
         clobbers=["r0", "r15", "r16", "r19", "r24", "r28", "p0", "lr"],

@@ -35,7 +35,7 @@ std::vector<Words> read_jobs(std::string_view listing) {
 void repeat_without_jobs(std::string messages, const std::vector<Words>& jobs) {
   for (const Words& job : jobs) {
     std::string line;
-    for (const std::string& word : job) append(line, ' ', quoted(word));
+    for (const std::string& word : job) append(line, ' ', in_quotes(word));
     if (const size_t start = messages.find(line + '\n'); start != messages.npos) messages.erase(start, line.size() + 1);
   }
   driver::Stream(STDERR_FILENO, "<stderr>").write(messages);

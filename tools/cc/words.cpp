@@ -54,7 +54,7 @@ Words split_words(std::string_view text) {
   return words;
 }
 
-std::string quoted(std::string_view word) {
+std::string in_quotes(std::string_view word) {
   std::string text = "\"";
   for (const char letter : word) append(text, letter == '"' || letter == '\\' || letter == '$' ? "\\" : "", letter);
   return text + '"';
@@ -64,7 +64,7 @@ std::string show(const Words& command) {
   std::string line;
   for (const std::string& word : command) {
     const bool is_plain = !line.empty() && !word.empty() && word.find_first_of(" \t\n\"'\\$`;&|<>()*?") == word.npos;
-    append(line, ' ', is_plain ? word : quoted(word));
+    append(line, ' ', is_plain ? word : in_quotes(word));
   }
   return line + '\n';
 }

@@ -14,7 +14,7 @@ Words split_words(std::string_view text);
 // Takes one line's words, and the line's end, from the start of `text`.
 Words take_line(std::string_view& text);
 // In double quotes, as clang lists a word.
-std::string quoted(std::string_view word);
+std::string in_quotes(std::string_view word);
 // A line as `clang -v` shows it, which is the form in which CMake and libtool look for the linker's command.
 std::string show(const Words& command);
 

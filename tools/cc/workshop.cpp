@@ -102,7 +102,7 @@ int Workshop::run(const Words& command, const Surroundings& surroundings) {
     std::string rest;
     // Clang must see at once that it is not the driver.
     const size_t kept = command[1].starts_with("-cc1") ? 2 : 1;
-    for (size_t i = kept; i < command.size(); ++i) append(rest, quoted(command[i]), '\n');
+    for (size_t i = kept; i < command.size(); ++i) append(rest, in_quotes(command[i]), '\n');
     Words shorter(command.begin(), command.begin() + kept);
     shorter.push_back(concat('@', new_file("arguments", rest)));
     error = start(child, shorter, surroundings);

@@ -9,10 +9,16 @@ namespace {
 
 using ir::Param;
 
+// The lanes of a mask are spread over a pair, as its comparisons would have them.
+u32 lane_bits(ir::Type type) {
+  if (type.element() != ir::types::i1) return type.element_bits();
+  return 64 / std::min(std::bit_ceil(type.lanes()), 8U);
+}
+
 // The size of the pieces into which a vector's lanes are packed, or 0 if they travel one by one. LLVM packs those that
 // it can widen or halve to one of its own types: bytes, halves or words that fill a word or a pair.
 u32 packed_bits(ir::Type type) {
-  const u32 lane = type.element_bits();
+  const u32 lane = lane_bits(type);
   if (type.lanes() == 1 || type.element().is_float() || (lane != 8 && lane != 16 && lane != 32)) return 0;
   const u32 bits = std::bit_ceil(type.lanes()) * lane;
   if (bits < 32 || (bits > 64 && !std::has_single_bit(type.lanes()))) return 0;
@@ -23,14 +29,14 @@ Piece piece_at(Span<const Param> params, u32 index) {
   const Param& param = params[index];
   const u32 bits = packed_bits(param.original);
   if (bits == 0) return {.first = index, .words = param.type.bits() > 32 ? 2U : 1U};
-  const u32 lane = param.original.element_bits();
+  const u32 lane = lane_bits(param.original);
   return {index, std::min(bits / lane, param.original.lanes()), bits / 32, lane};
 }
 
 }  // namespace
 
 u64 words_to_pass(ir::Type type) {
-  if (packed_bits(type)) return std::bit_ceil(type.lanes()) * type.element_bits() / 32;
+  if (packed_bits(type)) return std::bit_ceil(type.lanes()) * lane_bits(type) / 32;
   return u64{type.lanes()} * ((type.element_bits() + 31) / 32);
 }
 

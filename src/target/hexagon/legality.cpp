@@ -42,16 +42,17 @@ Legality::Legality(Features features)
   allow_atomics({xchg, add, sub, bit_and, bit_or, bit_xor});
 }
 
-// Results come back in r0 and r1.
+// Results come back in r0 and r1, but a mask never does.
 bool Legality::can_return(const ir::Signature& signature) const {
   u64 words = 0;
-  for (const ir::Param& result : signature.results) words += words_to_pass(result.type);
+  for (const ir::Param& result : signature.results) {
+    if (result.type.element() == types::i1 && result.type.lanes() > 1) return false;
+    words += words_to_pass(result.type);
+  }
   return words <= 2;
 }
 
 void Legality::check_vector_param(ir::Type type) const {
-  if (type.element() == types::i1 && type.lanes() > 1)
-    unsupported("an argument or a result of type ", type, " on Hexagon");
   if (features_.has(Feature::hvx) && type.bits() > 64) unsupported("HVX, for an argument or a result of type ", type);
 }
 

@@ -37,8 +37,12 @@ machine::RegClass class_of(const Piece& piece) { return piece.words == 2 ? pair 
 // Sending. Whoever passes a narrow value extends it.
 
 VReg packed_word(Selector& s, Span<const Value> lanes, u32 lane_bits) {
-  VReg word = s.vreg(lanes[0]);
-  for (u32 i = 1; i < lanes.size(); ++i) word = s.compute(gpr, INSERT, word, lanes[i], lane_bits, i * lane_bits);
+  const auto bits_of = [&](Value lane) {
+    return s.type(lane) == ir::types::i1 ? zero_extended(s, lane) : s.vreg(lane);
+  };
+  VReg word = bits_of(lanes[0]);
+  for (u32 i = 1; i < lanes.size(); ++i)
+    word = s.compute(gpr, INSERT, word, bits_of(lanes[i]), lane_bits, i * lane_bits);
   return word;
 }
 
@@ -146,7 +150,11 @@ class Receiver {
         const u32 bit = i * piece.lane_bits;
         const Operand word = bit < 32 ? low(whole) : high(whole);
         if (!is_wanted(lane)) continue;
-        bit % 32 ? s.emit(LSRI, s.define(lane), word, bit % 32) : s.emit(MOVE, s.define(lane), word);
+        if (s.type(lane) == ir::types::i1) {
+          s.emit(TSTBITI, s.define(lane), word, bit % 32);
+        } else {
+          bit % 32 ? s.emit(LSRI, s.define(lane), word, bit % 32) : s.emit(MOVE, s.define(lane), word);
+        }
       }
     }
   }

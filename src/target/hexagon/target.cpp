@@ -71,6 +71,7 @@ constexpr emit::Machine elf_machine{
     // clang-format on
     .thread_offset_suffix = "@DTPREL",
     .code_fill = 0,
+    .has_string_escapes_in_sections = false,
     .unwind_section_type = 1,
     .code_alignment = word_size,
     .data_alignment = -word_size,
