@@ -344,7 +344,9 @@ class Generator:
         if kind == "float":
             return self.random.choice(self.target.floats)
         if kind == "vector":
-            return Vector(self.random.choice(self.target.vector_lanes), self.random.choice([1, 2, 2, 3, 4, 4, 8, 16]))
+            lane, count = self.random.choice(self.target.vector_lanes), self.random.choice([1, 2, 2, 3, 4, 4, 8, 16])
+            # Only Hexagon draws masks. There llc's callees misread those of under 8 lanes on the stack.
+            return Vector(lane, max(count, 8) if lane.bits == 1 else count)
         return Struct(tuple(self.type(depth + 1) for _ in range(self.random.randint(1, 4))))
 
     def constant(self, of: Type) -> str:

@@ -206,9 +206,8 @@ class Survey {
     }
   }
 
-  // The words from the sp up that were stored for this call: up to a gap that cannot be padding, or a variable.
-  u32 count_offered(const Offer& offer) const {
-    constexpr u32 widest_gap = 3;
+  // The words from the sp up that were stored for this call: up to too wide a gap, or a variable.
+  u32 count_offered(const Offer& offer, u32 widest_gap) const {
     const std::optional<i32> sp = frame_.exits[offer.call.index].sp;
     const auto words_below = [&](i64 offset) { return std::min<u32>((offset - *sp) / 4, most_stack_words); };
     const u32 limit = sp ? words_below(std::min<i64>(next_offset(seen_.variables, *sp), std::max(frame_.saves, *sp)))
@@ -263,7 +262,11 @@ class Survey {
     find_arguments();
     std::ranges::sort(seen_.variables);
     std::ranges::sort(seen_.array_reads);
-    for (const Offer& offer : offers_) frame_.exits[offer.call.index].offered_words = count_offered(offer);
+    for (const Offer& offer : offers_) {
+      constexpr u32 most_padding = 3;
+      frame_.exits[offer.call.index].offered_words = count_offered(offer, most_padding);
+      frame_.exits[offer.call.index].stored_words = count_offered(offer, most_stack_words);
+    }
     frame_.obstacle = seen_.obstacle;
     if (seen_.loads_sp && !leaves_in_order_ && !frame_.lowest_shared)
       frame_.obstacle.note(reason::switches_stacks, start);

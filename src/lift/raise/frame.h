@@ -31,6 +31,7 @@ struct Frame {
     std::optional<u32> constants[arm::r7 + 1];
     RegSet intact;             // The core registers that are as they were at the entry.
     u32 offered_words = 0;     // From the sp up, so many may be arguments.
+    u32 stored_words = 0;      // As many, if there may be gaps: a compiler drops arguments that it sees unused.
     bool is_dead_end = false;  // It would leave in disorder, but the compiler must have known that it is never reached.
   };
 

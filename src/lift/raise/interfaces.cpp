@@ -123,8 +123,10 @@ class InterfaceFinder {
       if (callee && raise_to(callee->supplied_words, offered)) again(site.known);
       site.stack_words = callee && !callee->is_variadic ? callee->stack_words : offered;
       if (callee && callee->is_variadic && !site.is_complete && routine.flow[id].is_call() &&
-          offered < callee->stack_words)
-        site.stack_words = routine.frame.exits[id.index].offered_words;
+          offered < callee->stack_words) {
+        const Frame::AtExit& exit = routine.frame.exits[id.index];
+        site.stack_words = std::max(exit.offered_words, std::min(exit.stored_words, callee->stack_words));
+      }
       if (site.library && !callee) raise_to(site.stack_words, site.library->prototype.stack_words());
       if (const std::optional<i32> sp = routine.frame.exits[id.index].sp)
         takes_more |= raise_to(routine.stack_words, *sp / 4 + i64{site.stack_words});

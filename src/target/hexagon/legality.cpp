@@ -42,11 +42,11 @@ Legality::Legality(Features features)
   allow_atomics({xchg, add, sub, bit_and, bit_or, bit_xor});
 }
 
-// Results come back in r0 and r1, but a mask never does.
+// Results come back in r0 and r1, but of masks only one that has 8 lanes does.
 bool Legality::can_return(const ir::Signature& signature) const {
   u64 words = 0;
   for (const ir::Param& result : signature.results) {
-    if (result.type.element() == types::i1 && result.type.lanes() > 1) return false;
+    if (result.type.element() == types::i1 && result.type.lanes() > 1 && result.type.lanes() != 8) return false;
     words += words_to_pass(result.type);
   }
   return words <= 2;

@@ -82,7 +82,8 @@ constexpr emit::Machine elf_machine{
 };
 
 void refuse_other_abis(std::string_view triple, const ir::Module&) {
-  if (triple.find("-musl") == triple.npos)
+  const bool names_a_system = triple.starts_with("hexagon-");
+  if (names_a_system && triple.find("-musl") == triple.npos)
     unsupported("the ABI of '", triple, "'; Lathe has that of hexagon-unknown-linux-musl");
 }
 

@@ -25,7 +25,8 @@ def check_ranges(stage: Any) -> None:
     for number, (text, _) in enumerate(stage["lines"]):
         for value, place in re.findall(r"(%\d+)=([\w-]+)", text.split(" = ")[-1]):
             holders = [name for where, first, last, name in live["ranges"]
-                       if live["places"][where] == place and first < number <= last]
+                       if place in (live["places"][where], *live["places"][where].split("-"))
+                       and first < number <= last]
             assert len(holders) == 1, f"{value} is read from {place}, which holds {holders}: {text}"
 
 

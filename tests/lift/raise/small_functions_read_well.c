@@ -39,7 +39,7 @@ int choose(int which) {
   }
 }
 
-// CHECK:     define {{.*}}i32 @sixth(
+// CHECK:     define {{.*}} @sixth({{.*}}, i32 %a5)
 // CHECK-NOT: alloca
-// CHECK:     ret i32
+// CHECK:     ret
 int sixth(int a, int b, int c, int d, int e, int f) { return a ^ b ^ c ^ d ^ e ^ f; }

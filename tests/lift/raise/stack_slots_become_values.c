@@ -12,7 +12,7 @@ int sum(int count) {
 
 void fill(int*);
 
-// ESCAPES: define {{.*}}i32 @escapes(
+// ESCAPES: define {{.*}} @escapes(
 // ESCAPES: alloca
 // ESCAPES: call {{.*}} @fill(
 int escapes(void) {

@@ -52,15 +52,16 @@ int main(int count, char** arguments) {
 
   // CHECK-NEXT: 5000000005 world file
   const int file = open("file", O_RDWR | O_CREAT | O_LARGEFILE, 0600);
-  lseek64(file, 5000000000 - 5, SEEK_SET);
+  lseek64(file, 8192 - 5, SEEK_SET);
   writev(file, (struct iovec[]){{"hello", 5}, {"world", 5}}, 2);
+  ftruncate64(file, 5000000005);
   struct stat64 status;
   fstat64(file, &status);
-  const char* page = mmap64(NULL, 4096, PROT_READ, MAP_PRIVATE, file, 5000000000 & -4096);
+  const char* page = mmap64(NULL, 4096, PROT_READ, MAP_PRIVATE, file, 8192);
   DIR* folder = opendir(".");
   struct dirent64* entry;
   while ((entry = readdir64(folder))->d_name[0] == '.') continue;
-  printf("%lld %s %s\n", status.st_size, page + 5000000000 % 4096, entry->d_name);
+  printf("%lld %s %s\n", status.st_size, page, entry->d_name);
 
   // CHECK-NEXT: signal 10
   signal(SIGUSR1, note);

@@ -70,7 +70,7 @@ bool is_sensible(Opcode opcode, const Form& form, const Operands& operands) {
 bool takes_predicate(Opcode opcode, const Form& form, bool is_thumb) {
   if (opcode == Bcc || opcode == CBZ || opcode == CBNZ || opcode == BKPT || opcode == UDF) return false;
   const std::string_view text = syntaxes[opcode].text;
-  if (opcode == HVC || text.starts_with("cps") || text.starts_with("setend")) return false;
+  if (opcode == HVC || opcode == BLXi || text.starts_with("cps") || text.starts_with("setend")) return false;
   if (form.context == Form::only_outside_it) return false;
   return (is_thumb && !(form.sets & Form::in_a32)) || form.is_conditional();
 }
@@ -161,15 +161,22 @@ class Listing {
   std::vector<Line> lines_;
 };
 
+// llvm-mc wants the pc in the list of the first, and a label for the second. The decoder's test has both.
+bool can_be_assembled(Opcode opcode, const Form& form) {
+  return !std::string_view(instruction_table[opcode].name).ends_with("wb_user") &&
+         !(opcode == BLXi && form.sets & Form::in_t32);
+}
+
 void check_every_form(bool is_thumb) {
   Listing listing(is_thumb);
   const u8 sets = is_thumb ? Form::in_t16 | Form::in_t32 : Form::in_a32;
   for (const Opcode opcode : opcodes_by_mnemonic) {
     if (required_features[opcode].has(Feature::mclass)) continue;  // The decoder's test has them.
     for (const Form& form : encodings[opcode].forms)
-      if (form.sets & sets && !form.is_only_decoded) listing.add_samples(opcode, form);
+      if (form.sets & sets && !form.is_only_decoded && can_be_assembled(opcode, form))
+        listing.add_samples(opcode, form);
   }
-  listing.compare_with("llvm-mc-22 -triple=armv7-linux-gnueabihf -mcpu=cortex-a15 -filetype=obj");
+  listing.compare_with("llvm-mc-22 -triple=armv7-linux-gnueabihf -mcpu=cortex-a15 --no-deprecated-warn -filetype=obj");
 }
 
 TEST(ArmInstructionTable, EveryA32FormEncodesAsLlvmAssemblesIt) { check_every_form(false); }

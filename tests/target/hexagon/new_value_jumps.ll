@@ -16,10 +16,8 @@ define void @with_constant(ptr %p) nounwind {
   br i1 %c, label %yes, label %no
 yes:
   tail call void @first()
-  call void @first()
   ret void
 no:
-  call void @second()
   tail call void @second()
   ret void
 }
@@ -35,32 +33,35 @@ define void @with_register(ptr %p, i32 %y) nounwind {
   br i1 %c, label %yes, label %no
 yes:
   tail call void @first()
-  call void @first()
   ret void
 no:
-  call void @second()
   tail call void @second()
   ret void
 }
 
-; The predicate is read again.
+; A store that takes the place of a block reads the predicate too.
 ; CHECK-LABEL: live_predicate:
 ; CHECK-NOT:   .new,
 ; CHECK:       if ({{!?}}p{{[0-3](.new)?}}) jump
 ; CHECK-NOT:   .new,
 ; CHECK:       .size
 define void @live_predicate(ptr %p, i32 %a, i32 %b) nounwind {
+entry:
   %x = load i32, ptr %p
   %c = icmp eq i32 %x, 5
-  %s = select i1 %c, i32 %a, i32 %b
-  store volatile i32 %s, ptr %p
   br i1 %c, label %yes, label %no
 yes:
-  tail call void @first()
-  call void @first()
-  ret void
+  store volatile i32 %a, ptr %p
+  br label %join
 no:
-  call void @second()
+  %d = icmp eq i32 %a, %b
+  br i1 %d, label %join, label %other
+join:
+  store volatile i32 %b, ptr %p
+  store volatile i32 %x, ptr %p
+  tail call void @first()
+  ret void
+other:
   tail call void @second()
   ret void
 }
@@ -78,10 +79,8 @@ define void @wide_feeder(i32 %a, i32 %b, ptr %p) nounwind {
   br i1 %c, label %yes, label %no
 yes:
   tail call void @first()
-  call void @first()
   ret void
 no:
-  call void @second()
   tail call void @second()
   ret void
 }
@@ -99,10 +98,8 @@ define void @predicated_feeder(i32 %a, i32 %b, i32 %d) nounwind {
   br i1 %c, label %yes, label %no
 yes:
   tail call void @first()
-  call void @first()
   ret void
 no:
-  call void @second()
   tail call void @second()
   ret void
 }
@@ -120,10 +117,8 @@ define void @floating_feeder(float %a, float %b) nounwind {
   br i1 %c, label %yes, label %no
 yes:
   tail call void @first()
-  call void @first()
   ret void
 no:
-  call void @second()
   tail call void @second()
   ret void
 }
@@ -141,10 +136,8 @@ define void @two_feeders(ptr %p, ptr %q) nounwind {
   br i1 %c, label %yes, label %no
 yes:
   tail call void @first()
-  call void @first()
   ret void
 no:
-  call void @second()
   tail call void @second()
   ret void
 }
@@ -162,10 +155,8 @@ define void @conflicting_store(ptr %p, ptr %q) nounwind {
   br i1 %c, label %yes, label %no
 yes:
   tail call void @first()
-  call void @first()
   ret void
 no:
-  call void @second()
   tail call void @second()
   ret void
 }
@@ -182,10 +173,8 @@ define void @large_constant(ptr %p) nounwind {
   br i1 %c, label %yes, label %no
 yes:
   tail call void @first()
-  call void @first()
   ret void
 no:
-  call void @second()
   tail call void @second()
   ret void
 }
@@ -203,11 +192,9 @@ define void @far_target(ptr %p) nounwind {
 yes:
   call void asm sideeffect ".space 2048", ""()
   tail call void @first()
-  call void @first()
   ret void
 no:
   call void asm sideeffect ".space 2052", ""()
-  call void @second()
   tail call void @second()
   ret void
 }

@@ -12,8 +12,9 @@ entry:
 loop:
   %i = phi i32 [0, %entry], [%next, %loop]
   %sum = phi i32 [0, %entry], [%more, %loop]
-  %q = getelementptr inbounds i32, ptr %p, i32 %i
+  %q = phi ptr [%p, %entry], [%after, %loop]
   %x = load i32, ptr %q
+  %after = getelementptr inbounds i32, ptr %q, i32 1
   %more = add i32 %sum, %x
   %next = add nuw nsw i32 %i, 1
   %c = icmp eq i32 %next, %n

@@ -3,7 +3,7 @@
 // RUN: clang --target=hexagon-unknown-linux-musl -mv60 -O1 -ffp-contract=off -ffreestanding -c -emit-llvm %s -o %t.bc
 // RUN: lathe -O2 -verify-machineinstrs -filetype=obj %t.bc -o %t.o
 // RUN: llvm-nm -u %t.o | FileCheck %s
-// RUN: env LATHE=%build/lathe %python %root/tools/cross/run_on.py hexagon %t.o | diff %t.expected -
+// RUN: %python %root/tools/cross/run_on.py hexagon %t.o | diff %t.expected -
 // CHECK: __hexagon_adddf3
 // CHECK: __hexagon_divdf3
 // CHECK: __hexagon_divdi3
@@ -43,7 +43,9 @@ int main(void) {
     mix_double(x + y), mix_double(x - y), mix_double(x * y), mix_double(x / y);
     volatile Bits a = any_integer(), b = any_integer() | 2;
     mix(a / b), mix(a % b), mix((unsigned)a / (unsigned)b), mix((unsigned)a % (unsigned)b);
-    if ((int)b != -1) mix((int)a / (int)b), mix((int)a % (int)b), mix((long long)-a / (long long)b), mix((long long)a % (long long)-b);
+    if ((int)b == -1) continue;
+    mix((int)a / (int)b), mix((int)a % (int)b), mix((long long)-a / (long long)b), mix((long long)a % (long long)-b);
     if (round % 2000 == 0) printf("%d %llx\n", round, digest);
   }
+  return 0;
 }
