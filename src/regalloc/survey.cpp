@@ -92,6 +92,7 @@ void Survey::visit(const Inst& inst, Distance position, BlockFacts& facts) {
     // The earliest fixed use gives the hint, unless a much hotter phi has a claim.
     if (use.has(Operand::fixed) && frequency_ * 2 > ranges_[use.vreg()].affinity_frequency) {
       value.hint = use.reg;
+      ranges_[use.vreg()].hint_frequency = frequency_;
       ranges_[use.vreg()].demands_at_hint = times_demanded_[use.reg];
     }
   }
@@ -112,6 +113,8 @@ void Survey::note_affinity(VReg from, VReg to, float frequency) {
   if (from == to || frequency <= ranges_[from].affinity_frequency || context_.has_recipe(from)) return;
   ranges_[from].affinity_frequency = frequency;
   context_.values[from].affinity = to;
+  // A loop's result is better moved once after the loop than on every way round it.
+  if (frequency >= ranges_[from].hint_frequency * 2) context_.values[from].hint = no_reg;
 }
 
 void Survey::note_pressure(BlockFacts& facts, const u32* capacity) const {

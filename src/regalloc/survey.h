@@ -48,6 +48,7 @@ class Survey {
   struct Range {
     Distance next_use = never;
     u32 calls_at_end = 0;          // `calls_` as it was at the value's last use.
+    float hint_frequency = 0;      // Of the use that gave its hint.
     u32 demands_at_hint = 0;       // The count in `times_demanded_` of the register that it is hinted.
     float affinity_frequency = 0;  // Of the edge or instruction that gave it its affinity.
   };

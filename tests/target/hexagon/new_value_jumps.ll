@@ -49,20 +49,15 @@ define void @live_predicate(ptr %p, i32 %a, i32 %b) nounwind {
 entry:
   %x = load i32, ptr %p
   %c = icmp eq i32 %x, 5
-  br i1 %c, label %yes, label %no
+  br i1 %c, label %yes, label %no, !prof !{!"branch_weights", i32 1, i32 100}
 yes:
   store volatile i32 %a, ptr %p
   br label %join
 no:
-  %d = icmp eq i32 %a, %b
-  br i1 %d, label %join, label %other
+  call void asm sideeffect "", ""()
+  br label %join
 join:
-  store volatile i32 %b, ptr %p
-  store volatile i32 %x, ptr %p
   tail call void @first()
-  ret void
-other:
-  tail call void @second()
   ret void
 }
 

@@ -5,7 +5,7 @@
 ; CHECK-LABEL: hardware_loop:
 ; CHECK:       loop0(
 ; CHECK:       = memw(r{{[0-9]+}}++#4)
-; CHECK:       :endloop0
+; CHECK:       [[SUM:r[0-9]+]] = add([[SUM]],r{{[0-9]+}}) }:endloop0
 define i32 @hardware_loop(ptr %p, i32 %n) nounwind {
 entry:
   br label %loop
