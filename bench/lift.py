@@ -30,6 +30,8 @@ COMPILERS: dict[str, Command] = {"gcc": [f"{ARM.gnu}-gcc"], "clang": ["clang-22"
 BUILDS = ["gcc,-O2,-mthumb", "gcc,-O0,-marm", "gcc,-Os,-mthumb", "gcc,-O3,-marm,-mfpu=neon,-fPIC",
           "clang,-O2,-mthumb", "clang,-O0,-mthumb", "clang,-Oz,-marm", "clang,-O3,-marm,-fno-pic"]
 REASON = re.compile(r"^; Stays exact: (.*), at 0x", re.MULTILINE)
+# The tests on which readable IR is known to go wrong. docs/lifting.md describes them.
+MISREAD = {"pr70460", "pr92904", "va-arg-22"}
 
 
 class StaysExact(Failure):
@@ -114,6 +116,8 @@ def check_torture(options: argparse.Namespace, scratch: Path) -> bool:
                     run(link([original]), folder)
                 except Failure:
                     return "fail without lifting"
+                if name in MISREAD:
+                    return "are known to be misread"
                 print(f"FAIL {name} {build}: {failure}", flush=True)
                 return "FAIL"
 

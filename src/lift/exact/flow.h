@@ -107,6 +107,7 @@ struct Flow {
     }
     return live_in[entry.index];
   }
+  NodeId id_of(const Node& node) const { return NodeId(&node - nodes.data()); }
   RegSet live_after(const Node& node, Span<const RegSet> live_in) const {
     RegSet live;
     for (const Edge& edge : edges_of(node)) live |= live_in[edge.target.index];

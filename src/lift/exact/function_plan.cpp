@@ -14,9 +14,8 @@ void FunctionLifter::plan() {
     plan.position = position;
     if (node.is_call() || node.leaves()) plan.transfer = transfer(node);
   }
-  flow.find_liveness(live_in_, [&](const Node& node, RegSet live) {
-    return plans_[NodeId(&node - flow.nodes.data())].transfer.live_before(live);
-  });
+  flow.find_liveness(
+      live_in_, [&](const Node& node, RegSet live) { return plans_[flow.id_of(node)].transfer.live_before(live); });
   find_carried();
   find_read_widths();
   if (flow.has_cycle) find_loops();

@@ -86,6 +86,7 @@ void note_call(const ir::Function& function, const ir::Inst& call, ir::Module& m
   while (!signature.params.empty() && signature.params.back().has(ir::Param::variadic))
     signature.params = signature.params.first(signature.params.size() - 1);
   if (global.is_defined) return;
+  global.signature.convention = signature.convention;
   global.signature.is_variadic |= signature.is_variadic;
   if (signature.params.size() > global.signature.params.size())
     global.signature.params = module.arena.copy(signature.params);

@@ -206,12 +206,14 @@ class Survey {
     }
   }
 
-  // The words from the sp up that were stored for this call: up to too wide a gap, or a variable.
+  // The words from the sp up that were stored for this call: up to too wide a gap, or a variable. They may lie over
+  // registers that were pushed only to make room.
   u32 count_offered(const Offer& offer, u32 widest_gap) const {
     const std::optional<i32> sp = frame_.exits[offer.call.index].sp;
     const auto words_below = [&](i64 offset) { return std::min<u32>((offset - *sp) / 4, most_stack_words); };
-    const u32 limit = sp ? words_below(std::min<i64>(next_offset(seen_.variables, *sp), std::max(frame_.saves, *sp)))
-                         : most_stack_words;
+    const u32 limit =
+        sp ? words_below(std::min<i64>(next_offset(seen_.variables, *sp), std::max(frame_.arguments, *sp)))
+           : most_stack_words;
     u32 count = 0;
     for (u32 word = 0; word < limit && word <= count + widest_gap; ++word) {
       if (offer.words[word]) count = word + 1;

@@ -125,7 +125,10 @@ class Guesser {
   void find_needless_steps() {
     std::vector<RegSet> live_in(flow_.nodes.size());
     const auto before_exit = [&](const Node& node, RegSet live) {
-      return has_site(node) ? live | argument_registers : live;
+      if (!has_site(node)) return live;
+      const Site& site = routine_.site(flow_.id_of(node));
+      const bool is_known = site.library && !site.library->prototype.is_variadic();
+      return live | (is_known ? site.library->prototype.reads() : argument_registers);
     };
     flow_.find_liveness(live_in, before_exit);
     for (const NodeId id : flow_.order) {

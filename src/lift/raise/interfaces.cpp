@@ -71,7 +71,7 @@ class InterfaceFinder {
       if (has_site(flow[id])) routine.site(id).arguments.all = arguments_of(routine, id);
     live_in_.resize(flow.nodes.size());
     const RegSet live = flow.find_liveness(live_in_, [&](const Node& node, RegSet after) {
-      return transfer_of(routine, NodeId(&node - flow.nodes.data())).live_before(after);
+      return transfer_of(routine, flow.id_of(node)).live_before(after);
     });
 
     RegSet allowed = routines_.image.has_hard_float ? argument_registers : core_arguments;

@@ -276,7 +276,7 @@ class PointerTyper : public ir::Rewriter<PointerTyper> {
     const Type type = type_of(value);
     switch (inst.op()) {
       case Op::bitcast: return as(inst[0], type);
-      case Op::select: return copy_as(value, type, {types::i1, type, type});
+      case Op::select: return copy_as(value, type, {old.type(inst[0]), type, type});
       case Op::store: return copy_as(value, type, {type_of(inst[0])});
       case Op::call: return rewrite_call(value);
       case Op::icmp:

@@ -94,7 +94,15 @@ ir::Signature Prototype::signature(Arena& arena) const {
     for (u32 i = 0; i < places.size(); ++i) first[i] = {places[i].type, i < fixed ? u16{0} : u16{ir::Param::variadic}};
     return Span<const ir::Param>(first, places.size());
   };
-  return {.params = copy(params, fixed_count), .results = copy(results, ~0U), .is_variadic = is_variadic()};
+  ir::Signature signature{
+      .params = copy(params, fixed_count), .results = copy(results, ~0U), .is_variadic = is_variadic()};
+  // The compiler's helpers keep floats in core registers even under hard float.
+  const auto is_soft = [](const Place& place) {
+    return place.type.is_float() && intersect(place.units(), core_arguments);
+  };
+  if (!is_variadic() && (std::ranges::any_of(params, is_soft) || std::ranges::any_of(results, is_soft)))
+    signature.convention = ir::CallingConvention::aapcs;
+  return signature;
 }
 
 }  // namespace lathe::lift::raise
