@@ -13,12 +13,12 @@ using ir::Op;
 using ir::Value;
 namespace types = ir::types;
 
-Transfer BodyLifter::transfer(const Node& node) const { return transfer_of(routine_, id_of(node)); }
+Transfer BodyLifter::transfer(const Node& node) const { return transfer_of(routine_, flow.id_of(node)); }
 
 // The value that a place holds, in so far as it is `wanted`.
 Value BodyLifter::take(const Place& place, RegSet wanted, const Node& node) {
   if (place.is_on_stack()) {
-    const std::optional<i32> sp = routine_.frame.exits[id_of(node).index].sp;
+    const std::optional<i32> sp = routine_.frame.exits[flow.id_of(node).index].sp;
     const Type type = place.type.is_pointer() ? types::i32 : place.type;
     const Value address = sp ? slots_.address(*sp, *sp) : read(arm::sp);
     return build.cast(Op::bitcast, place.type, load(type, build.binary(Op::add, address, place.offset)));
@@ -63,7 +63,7 @@ Value BodyLifter::add_call(Op op, const ir::Call& details, Values operands, bool
 }
 
 Value BodyLifter::callee_of(const Node& node, Value target) {
-  const Site& site = routine_.site(id_of(node));
+  const Site& site = routine_.site(flow.id_of(node));
   if (site.known) routines_[site.known].has_final_types = true;
   if (site.target) return build.global_address(pointer_type, globals_.callee(site.target));
   if (node.is_direct && routines_.image.kind != Image::executable && routines_.image.kind != Image::raw)
@@ -77,7 +77,7 @@ Value BodyLifter::callee_of(const Node& node, Value target) {
 }
 
 Value BodyLifter::call_function(const Node& node, Value target, const Prototype& prototype) {
-  const Site& site = routine_.site(id_of(node));
+  const Site& site = routine_.site(flow.id_of(node));
   Vec<Value> operands(build.function().arena());
   for (const Place& place : prototype.params) operands.push_back(take(place, site.arguments.all, node));
   operands.push_back(callee_of(node, target));
@@ -85,7 +85,7 @@ Value BodyLifter::call_function(const Node& node, Value target, const Prototype&
   if (site.returns_twice) details.attributes |= ir::attribute::returns_twice;
   if (site.target && routines_[site.target].never_returns) details.attributes |= ir::attribute::no_return;
   if (node.leaves() && !routine_.frame.is_dynamic && !routine_.is_variadic &&
-      routine_.frame.exits[id_of(node).index].sp == 0)
+      routine_.frame.exits[flow.id_of(node).index].sp == 0)
     details.tail = ir::TailCall::allowed;
   return add_call(Op::call, details, operands, !site.known && !site.library);
 }
@@ -97,9 +97,9 @@ void BodyLifter::receive(Value call, const Prototype& prototype, RegSet wanted) 
 
 void BodyLifter::make_call(const Node& node, Value target, RegSet) {
   if (node.kind == Node::system_call) return make_system_call(node);
-  const Site& site = routine_.site(id_of(node));
+  const Site& site = routine_.site(flow.id_of(node));
   if (site.target && map[site.target].name.starts_with("__aeabi_read_tp")) return write(arm::r0, thread_pointer());
-  const Prototype prototype = prototype_of_call(routines_, routine_, id_of(node));
+  const Prototype prototype = prototype_of_call(routines_, routine_, flow.id_of(node));
   receive(call_function(node, target, prototype), prototype, site.results.all);
 }
 
@@ -107,8 +107,8 @@ void BodyLifter::leave(const Node& node, Value target, RegSet) {
   const std::vector<Place>& results = routine_.prototype.results;
   Vec<Value> values(build.function().arena());
   if (has_site(node)) {
-    const Site& site = routine_.site(id_of(node));
-    const Prototype prototype = prototype_of_call(routines_, routine_, id_of(node));
+    const Site& site = routine_.site(flow.id_of(node));
+    const Prototype prototype = prototype_of_call(routines_, routine_, flow.id_of(node));
     const Value call = call_function(node, target, prototype);
     // Taking a result apart and putting it together again would hide the tail call from llc.
     if (prototype.results == results && (routine_.results.all - site.changes).empty())
@@ -136,7 +136,7 @@ Value BodyLifter::named_call(std::string_view name, Type result, Values argument
 // Under Linux it stays an instruction, which compiles again. Firmware has a call by name, with the number first.
 void BodyLifter::make_system_call(const Node& node) {
   Arena& arena = build.function().arena();
-  const RegSet registers = routine_.site(id_of(node)).arguments.all;
+  const RegSet registers = routine_.site(flow.id_of(node)).arguments.all;
   Vec<Value> operands(arena);
   if (routines_.image.is_microcontroller) {
     operands.push_back(build.constant(types::i32, call_number_));

@@ -157,7 +157,7 @@ void BodyLifter::trap(Trap reason) {
 }
 
 void BodyLifter::miss_table() {
-  if (routine_.frame.exits[id_of(node()).index].is_dead_end) trap(Trap::undefined);
+  if (routine_.frame.exits[flow.id_of(node()).index].is_dead_end) trap(Trap::undefined);
 }
 
 }  // namespace lathe::lift::raise

@@ -27,7 +27,6 @@ class BodyLifter final : public FunctionLifter {
   using Type = ir::Type;
   using Values = ir::Builder::Values;
 
-  NodeId id_of(const Node& node) const { return NodeId(&node - flow.nodes.data()); }
   const Frame::AtStep& facts() const { return routine_.frame.steps[step() - flow.steps.data()]; }
 
   // body_calls.cpp
