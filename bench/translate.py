@@ -9,6 +9,7 @@ import resource
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from hashlib import sha1
 from pathlib import Path
 from statistics import geometric_mean
@@ -129,8 +130,9 @@ def main() -> None:
     targets.prepare(ARM)
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        parts = {"race": lambda: race_programs(options, scratch), "hello": lambda: time_hello(options.lathe, scratch),
-                 "busybox": lambda: check_busybox(options.lathe, scratch)}
+        parts: dict[str, Callable[[], None]] = {
+            "race": lambda: race_programs(options, scratch), "hello": lambda: time_hello(options.lathe, scratch),
+            "busybox": lambda: check_busybox(options.lathe, scratch)}
         for part in options.part or parts:
             parts[part]()
 

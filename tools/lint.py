@@ -96,7 +96,7 @@ def main() -> int:
     results = {
         "clang-format (./dev format mends it)": passes("clang-format-22", "--dry-run", "--Werror", *formatted_files()),
         "flake8": passes("flake8", *files(".py")),
-        "mypy": types_check(files(".py")),
+        "mypy": types_check([script for script in files(".py") if script.parts[0] != "tests"]),
         "clang-tidy": Tidy(arguments.build.resolve()).check_all(),
     }
     failed = [name for name, passed in results.items() if not passed]

@@ -83,7 +83,6 @@ const Parser* chosen = nullptr;
 }  // namespace
 }  // namespace lathe
 
-// NOLINTNEXTLINE(readability-identifier-naming, readability-non-const-parameter): libFuzzer's.
 extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments) {
   for (const std::string_view argument : lathe::Span<char*>(*arguments, *count))
     for (const lathe::Parser& parser : lathe::parsers)
@@ -96,7 +95,6 @@ extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments) {
   return 0;
 }
 
-// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's.
 extern "C" int LLVMFuzzerTestOneInput(const char* bytes, size_t size) {
   try {
     lathe::chosen->run({bytes, size});

@@ -170,7 +170,8 @@ def wide_words(count: int, thumb: bool, generator: random.Random) -> Iterator[in
             yield word
 
 
-def without_ignored_bits(lathe: str, words: list[int], thumb: bool, ours: list[Reading], differing: list[int]) -> list[int]:
+def without_ignored_bits(lathe: str, words: list[int], thumb: bool, ours: list[Reading],
+                         differing: list[int]) -> list[int]:
     """Drops each word that Lathe does not call valid, and that llvm-mc encodes as another on which the two agree."""
     asked = [i for i in differing if (not ours[i].text or ours[i].is_doubted) and words[i] > 0xffff * thumb]
     proper = {}
@@ -179,7 +180,8 @@ def without_ignored_bits(lathe: str, words: list[int], thumb: bool, ours: list[R
             order = (3, 4, 1, 2) if thumb else (1, 2, 3, 4)
             proper[i] = int.from_bytes([int(encoding[byte], 16) for byte in order], 'little'), reading
     readings = read_by_lathe(lathe, [word for word, _ in proper.values()], thumb) if proper else []
-    settled = {i for (i, (word, theirs)), mine in zip(proper.items(), readings) if word != words[i] and agree(mine, theirs)}
+    settled = {i for (i, (word, theirs)), mine in zip(proper.items(), readings)
+               if word != words[i] and agree(mine, theirs)}
     return [i for i in differing if i not in settled]
 
 
