@@ -41,7 +41,7 @@ void Context::set_option(std::string_view name, std::string_view value) {
                                                              {"march", &options.architecture},
                                                              {"mcpu", &options.cpu},
                                                              {"mattr", &options.features},
-{"default-mattr", &options.default_features}};
+                                                             {"default-mattr", &options.default_features}};
   const std::pair<std::string_view, bool*> switches[] = {
       {"function-sections", &options.function_sections}, {"data-sections", &options.data_sections},
       {"verify-machineinstrs", &options.verify},         {"process-symbols", &jit_settings.uses_process},

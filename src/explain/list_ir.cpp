@@ -73,7 +73,8 @@ void add_to_graph(std::string_view line, bool is_statement, Stage& stage) {
 bool is_numbered(std::string_view token) {
   const size_t digit = token.find_first_of("0123456789");
   const std::string_view prefix = token.substr(0, digit);
-  return digit != token.npos && (prefix == "%v" || prefix == "%t" || prefix == "%slot" || prefix == "%b" || prefix == "b");
+  return digit != token.npos &&
+         (prefix == "%v" || prefix == "%t" || prefix == "%slot" || prefix == "%b" || prefix == "b");
 }
 
 }  // namespace

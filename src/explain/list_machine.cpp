@@ -27,7 +27,8 @@ std::string squeezed(std::string_view line) {
 // The slots, constants, tables and recipes.
 void list_preamble(const machine::Function& function, Stage& stage) {
   const std::string whole = machine::dump(function);
-  const size_t start = whole.find(function.source.global().name, whole.find('@')) + function.source.global().name.size();
+  const size_t start =
+      whole.find(function.source.global().name, whole.find('@')) + function.source.global().name.size();
   const std::string_view after_name = std::string_view(whole).substr(whole.find('\n', start) + 1);
   for (const std::string_view line : lines_of(after_name)) {
     if (!line.starts_with(' ')) break;
@@ -89,7 +90,8 @@ Stage list_assembly(const machine::Function& function, const emit::Format& forma
   std::string operands;  // The lines that might refer to a mark.
   const std::string any_mark = label(emit::SymbolKind::position, 0);
   for (const std::string_view line : lines_of(text))
-    if (!is_label(line) && line.find(any_mark.substr(0, any_mark.size() - 2)) != line.npos) append(operands, line, '\n');
+    if (!is_label(line) && line.find(any_mark.substr(0, any_mark.size() - 2)) != line.npos)
+      append(operands, line, '\n');
 
   Stage stage{Stage::Kind::assembly};
   start_block(function, function.entry(), stage);

@@ -34,7 +34,8 @@ class RangeFinder {
  public:
   RangeFinder(const machine::Function& function, const std::vector<BlockId>& phi_blocks, const Stage& listing)
       : function_(function), phi_blocks_(phi_blocks) {
-    for (u32 i = 0; i < function.order.size(); ++i) first_lines_[function.order[i].index] = listing.blocks[i].first_line;
+    for (u32 i = 0; i < function.order.size(); ++i)
+      first_lines_[function.order[i].index] = listing.blocks[i].first_line;
   }
 
   LiveRanges find() {
@@ -60,7 +61,8 @@ class RangeFinder {
   };
 
   std::optional<Place> place_of(const Operand& operand) const {
-    if (operand.kind == machine::OperandKind::spilled) return Place{true, function_.vregs[operand.vreg()].slot.index, 1};
+    if (operand.kind == machine::OperandKind::spilled)
+      return Place{true, function_.vregs[operand.vreg()].slot.index, 1};
     if (!operand.is_vreg() || operand.reg == machine::no_reg) return {};
     const machine::RegSet units = function_.units(operand);
     return Place{false, units.first(), units.size()};
@@ -112,7 +114,8 @@ class RangeFinder {
       open[place] = ranges_.size();
       ranges_.push_back({place, line, line, value});
     };
-    for (const auto& [place, value] : entries_[block.index]) start(place, value ? value : arrivals_[block.index][place]);
+    for (const auto& [place, value] : entries_[block.index])
+      start(place, value ? value : arrivals_[block.index][place]);
     for (const Inst& inst : function_.code(block)) {
       line += inst.opcode != machine::generic::nop;
       for (const bool written : {false, true}) {
@@ -148,7 +151,8 @@ class RangeFinder {
     }
     for (const Range& range : ranges_)
       if (range.value)
-        live.ranges.push_back({numbers[range.place], range.first_line, range.last_line, concat('%', range.value.index)});
+        live.ranges.push_back(
+            {numbers[range.place], range.first_line, range.last_line, concat('%', range.value.index)});
     for (const SlotAccess& access : slot_accesses_)
       live.transfers.push_back({access.writes, numbers[access.place], access.line});
     return live;

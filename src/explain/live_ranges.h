@@ -1,4 +1,5 @@
-// Works out from allocated code where each value is kept, so the page shows what either allocator did, not what it meant.
+// Works out from allocated code where each value is kept, so the page shows what either allocator did, not what it
+// meant.
 #pragma once
 
 #include "explain/story.h"

@@ -12,7 +12,7 @@
 
 #include "support/error.h"
 
-extern "C" void* __dso_handle;
+extern "C" void* __dso_handle;  // NOLINT(readability-identifier-naming)
 
 namespace lathe::jit {
 namespace {

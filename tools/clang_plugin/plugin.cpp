@@ -79,10 +79,14 @@ std::vector<std::pair<const char*, std::string>> options_of(const llvm::TargetMa
   const llvm::CodeGenOptLevel level = machine.getOptLevel();
   const llvm::FloatABI::ABIType floats = options.FloatABIType;
   return {
-      {"O", level == llvm::CodeGenOptLevel::None ? "0" : level == llvm::CodeGenOptLevel::Less ? "1" : "2"},
+      {"O", level == llvm::CodeGenOptLevel::None   ? "0"
+            : level == llvm::CodeGenOptLevel::Less ? "1"
+                                                   : "2"},
       {"mcpu", machine.getTargetCPU().str()},
       {"default-mattr", machine.getTargetFeatureString().str()},
-      {"float-abi", floats == llvm::FloatABI::Hard ? "hard" : floats == llvm::FloatABI::Soft ? "soft" : "default"},
+      {"float-abi", floats == llvm::FloatABI::Hard   ? "hard"
+                    : floats == llvm::FloatABI::Soft ? "soft"
+                                                     : "default"},
       {"relocation-model", machine.isPositionIndependent() ? "pic" : "static"},
       {"function-sections", options.FunctionSections ? "true" : "false"},
       {"data-sections", options.DataSections ? "true" : "false"},

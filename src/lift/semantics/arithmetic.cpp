@@ -59,7 +59,8 @@ Term shift_by_register(Lifter& lifter, Term a, Shift kind, Term distance, bool s
 Term flexible_operand(Lifter& lifter, u32 place, bool sets_carry = false) {
   if (place == lifter.register_count()) {
     const u32 value = lifter.immediate();
-    if (sets_carry && lifter.inst.rotates_immediate()) lifter.set_flag(flag_c, [&] { return lifter.truth(value >> 31); });
+    if (sets_carry && lifter.inst.rotates_immediate())
+      lifter.set_flag(flag_c, [&] { return lifter.truth(value >> 31); });
     return lifter.word(value);
   }
   const Term a = lifter.core(place);
@@ -112,9 +113,10 @@ template <Shift kind>
 void shift(Lifter& lifter) {
   const Term a = lifter.core(1);
   const bool sets_carry = sets_own_flags(lifter);
-  set_logical_result(lifter, lifter.register_count() == 3
-                                 ? shift_by_register(lifter, a, kind, lifter.core(2), sets_carry)
-                                 : shift_by_constant(lifter, a, kind, lifter.find(OperandType::imm).value_or(0), sets_carry));
+  set_logical_result(lifter,
+                     lifter.register_count() == 3
+                         ? shift_by_register(lifter, a, kind, lifter.core(2), sets_carry)
+                         : shift_by_constant(lifter, a, kind, lifter.find(OperandType::imm).value_or(0), sets_carry));
 }
 
 // ---- Sums

@@ -152,7 +152,8 @@ Value lift_condition(Processor& processor, Condition condition) {
   if (condition == Condition::always) return processor.build.constant(types::i1, 1);
   Flags flags;
   for (u32 i = 0; i < 4; ++i)
-    if (needed_flags[static_cast<u8>(condition) / 2] >> i & 1) flags.*each_flag[i] = processor.read(flag_n + i, types::i1);
+    if (needed_flags[static_cast<u8>(condition) / 2] >> i & 1)
+      flags.*each_flag[i] = processor.read(flag_n + i, types::i1);
   return ConditionBuilder(processor.build, condition).test(flags);
 }
 

@@ -91,7 +91,9 @@ template <bool extends>
 void look_up(Lifter& lifter) {
   constexpr Type bytes = Type::vector(types::i8, 8);
   const u32 count = arm::register_list(lifter.kind(1)).count;
-  const auto part = [&](u32 i) { return lifter.read(lifter.reg(1) + std::min(i, count - 1) * arm::double_width, bytes); };
+  const auto part = [&](u32 i) {
+    return lifter.read(lifter.reg(1) + std::min(i, count - 1) * arm::double_width, bytes);
+  };
   const auto two_parts = [&](u32 i) {
     const Term first = part(i);
     return concatenate(first, part(i + 1));
@@ -166,7 +168,8 @@ class Structures {
     }
     for (u32 i = 0; i < members_; ++i) {
       const Term element = lifter_.load(lane_, member_address(i));
-      repeats_ ? lifter_.write(reg(i), repeat(element, in_double(lane_))) : write_lane(lifter_, reg(i), *index_, element);
+      repeats_ ? lifter_.write(reg(i), repeat(element, in_double(lane_)))
+               : write_lane(lifter_, reg(i), *index_, element);
     }
   }
 

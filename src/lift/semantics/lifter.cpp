@@ -8,8 +8,7 @@ using enum Predicate;
 Lifter::Lifter(Processor& target, const arm::Decoded& decoded, Span<const arm::Field> fields, RegSet live_after)
     : processor(target), build(target.build), inst(decoded), fields_(fields), live_after_(live_after) {
   for (const arm::Field field : fields)
-    if (is_register(field))
-      registers_[register_count_++] = field;
+    if (is_register(field)) registers_[register_count_++] = field;
 }
 
 std::optional<u32> Lifter::find(OperandType type, u32 nth) const {

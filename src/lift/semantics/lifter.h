@@ -78,7 +78,9 @@ class Lifter {
   // The integer lanes that the `size` operand gives, which are the smaller where there are two sizes.
   Type lane_type() const;
   bool is_signed() const;
-  static Type filling(u32 bits, Type lane) { return bits == lane.bits() ? lane : Type::vector(lane, bits / lane.bits()); }
+  static Type filling(u32 bits, Type lane) {
+    return bits == lane.bits() ? lane : Type::vector(lane, bits / lane.bits());
+  }
 
   void finish();
 

@@ -152,7 +152,8 @@ Term offset_from(Lifter& lifter, Term base, u32 place) {
     if (const std::optional<u32> offset = lifter.find(OperandType::offset)) return base + *offset;
     return lifter.syntax().find('#') == std::string_view::npos ? base : base + lifter.last_immediate();
   }
-  const bool subtracts = lifter.find(OperandType::direction) == 0U || lifter.syntax().find('-') != std::string_view::npos;
+  const bool subtracts =
+      lifter.find(OperandType::direction) == 0U || lifter.syntax().find('-') != std::string_view::npos;
   return base.apply(subtracts ? Op::sub : Op::add, shifted_register(lifter, place + 1));
 }
 

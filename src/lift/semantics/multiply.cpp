@@ -62,7 +62,9 @@ void divide(Lifter& lifter) {
 
 Term half(Term a, bool is_top) { return is_top ? a.ashr(16) : a.zext(types::i16).sext(types::i32); }
 
-bool is_top(const Lifter& lifter, u32 from_end) { return lifter.mnemonic().end()[-1 - static_cast<i32>(from_end)] == 't'; }
+bool is_top(const Lifter& lifter, u32 from_end) {
+  return lifter.mnemonic().end()[-1 - static_cast<i32>(from_end)] == 't';
+}
 
 Term product_of_halves(const Lifter& lifter, u32 place) {
   const Term a = half(lifter.core(place), is_top(lifter, 1));

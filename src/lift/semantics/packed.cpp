@@ -52,7 +52,8 @@ void saturate(Lifter& lifter) {
   const u32 amount = lifter.find(arm::OperandType::imm, 1).value_or(0);
   const bool is_right = lifter.syntax().find("asr") != std::string_view::npos;
   const Term source = is_right ? shift_right(lifter.core(1), amount, true) : lifter.core(1) << amount;
-  const Term result = clamp(source.bitcast(is_packed ? halves : types::i32), lifter.immediate(), is_signed).bitcast(types::i32);
+  const Term result =
+      clamp(source.bitcast(is_packed ? halves : types::i32), lifter.immediate(), is_signed).bitcast(types::i32);
   lifter.note_saturation([&] { return result.is(ne, source); });
   lifter.set(0, result);
 }
@@ -102,8 +103,8 @@ void parallel(Lifter& lifter) {
     return permute(bottom, compute(name.ends_with("sax")), 2, [](u32 lane) { return lane * 3; }).bitcast(types::i32);
   };
   if (overflow == Overflow::wraps) {
-    lifter.set_flag(flags_ge,
-                    [&] { return in_each_lane([&](bool subtracts) { return lane_mask(a, b, subtracts, is_signed); }); });
+    lifter.set_flag(
+        flags_ge, [&] { return in_each_lane([&](bool subtracts) { return lane_mask(a, b, subtracts, is_signed); }); });
   }
   lifter.set(0, in_each_lane([&](bool subtracts) { return lane_result(a, b, subtracts, is_signed, overflow); }));
 }

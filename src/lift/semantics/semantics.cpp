@@ -18,9 +18,9 @@ struct Meaning {
 class Meanings {
  public:
   Meanings() {
-    for (const Span<const Operation> group : {arithmetic_operations, multiply_operations, packed_operations,
-                                              memory_operations, system_operations, float_operations,
-                                              vector_operations, lane_operations})
+    for (const Span<const Operation> group :
+         {arithmetic_operations, multiply_operations, packed_operations, memory_operations, system_operations,
+          float_operations, vector_operations, lane_operations})
       for (const Operation& operation : group) add(operation);
     std::sort(operations_.begin(), operations_.end(), [](auto& a, auto& b) { return a.name < b.name; });
     for (const machine::Opcode opcode : arm::opcodes_by_mnemonic) {

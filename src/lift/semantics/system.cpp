@@ -20,7 +20,9 @@ Term direct_target(const Lifter& lifter) {
   return lifter.wrap(lifter.processor.code_address(lifter.inst.branch_target()));
 }
 
-void branch_and_exchange(Lifter& lifter) { lifter.write(arm::pc, lifter.read(lifter.register_count() ? lifter.reg(0) : arm::lr)); }
+void branch_and_exchange(Lifter& lifter) {
+  lifter.write(arm::pc, lifter.read(lifter.register_count() ? lifter.reg(0) : arm::lr));
+}
 
 void call(Lifter& lifter) {
   const Term target = lifter.register_count() ? lifter.core(0) : direct_target(lifter);
@@ -63,7 +65,8 @@ void write_status(Lifter& lifter, u32 fields, Term value) {
     lifter.call_named(name, types::none, {lifter.word(fields % saved_status), value});
   }
   if (fields & saved_status) return;
-  if (fields & ge_field) lifter.set_flag(flags_ge, [&] { return ((value >> ge_position & 15) * 0x00204081 & 0x01010101) * 255; });
+  if (fields & ge_field)
+    lifter.set_flag(flags_ge, [&] { return ((value >> ge_position & 15) * 0x00204081 & 0x01010101) * 255; });
   if (!(fields & flags_field)) return;
   unpack_flags(lifter, flag_n, value);
   lifter.set_flag(flag_q, [&] { return (value & 1 << q_position).is(ne, 0); });
@@ -115,11 +118,11 @@ struct FloatRegister {
   std::string_view name;
 };
 constexpr FloatRegister float_registers[] = {
-    {arm::VMRS_FPSID, "arm.vmrs.fpsid"},   {arm::VMSR_FPSID, "arm.vmsr.fpsid"},
-    {arm::VMRS_FPEXC, "arm.vmrs.fpexc"},   {arm::VMSR_FPEXC, "arm.vmsr.fpexc"},
-    {arm::VMRS_FPINST, "arm.vmrs.fpinst"}, {arm::VMSR_FPINST, "arm.vmsr.fpinst"},
+    {arm::VMRS_FPSID, "arm.vmrs.fpsid"},     {arm::VMSR_FPSID, "arm.vmsr.fpsid"},
+    {arm::VMRS_FPEXC, "arm.vmrs.fpexc"},     {arm::VMSR_FPEXC, "arm.vmsr.fpexc"},
+    {arm::VMRS_FPINST, "arm.vmrs.fpinst"},   {arm::VMSR_FPINST, "arm.vmsr.fpinst"},
     {arm::VMRS_FPINST2, "arm.vmrs.fpinst2"}, {arm::VMSR_FPINST2, "arm.vmsr.fpinst2"},
-    {arm::VMRS_MVFR0, "arm.vmrs.mvfr0"},   {arm::VMRS_MVFR1, "arm.vmrs.mvfr1"},
+    {arm::VMRS_MVFR0, "arm.vmrs.mvfr0"},     {arm::VMRS_MVFR1, "arm.vmrs.mvfr1"},
 };
 
 std::string_view float_register_name(const Lifter& lifter) {
@@ -140,10 +143,12 @@ void move_from_float_status(Lifter& lifter) {
 }
 
 void move_to_float_status(Lifter& lifter) {
-  // QC, AHP, DN, FZ, the rounding mode and the cumulative flags. The bits that enable traps stay zero, as on most cores.
+  // QC, AHP, DN, FZ, the rounding mode and the cumulative flags. The bits that enable traps stay zero, as on most
+  // cores.
   constexpr u32 kept_bits = 0x0fc0009f;
   const Term value = lifter.core(0);
-  if (lifter.inst.opcode != arm::VMSR) return void(lifter.call_named(float_register_name(lifter), types::none, {value}));
+  if (lifter.inst.opcode != arm::VMSR)
+    return void(lifter.call_named(float_register_name(lifter), types::none, {value}));
   unpack_flags(lifter, float_n, value);
   lifter.processor.write_float_control(value & kept_bits);
 }
@@ -152,7 +157,8 @@ void move_to_float_status(Lifter& lifter) {
 
 void change_state(Lifter& lifter) {
   if (const std::optional<u32> interrupts = lifter.find(OperandType::interrupts))
-    lifter.call_named(lifter.mnemonic() == "cpsie" ? "arm.cpsie" : "arm.cpsid", types::none, {lifter.word(*interrupts)});
+    lifter.call_named(lifter.mnemonic() == "cpsie" ? "arm.cpsie" : "arm.cpsid", types::none,
+                      {lifter.word(*interrupts)});
   if (const std::optional<u32> mode = lifter.find(OperandType::imm))
     lifter.call_named("arm.cps", types::none, {lifter.word(*mode)});
 }
@@ -168,8 +174,9 @@ void return_through_memory(Lifter& lifter) {
 // It stores on another mode's stack. The arguments are the mode, the first word's offset, and what is added to its sp.
 void store_return_state(Lifter& lifter) {
   const ListAddressing block(lifter, 8);
-  lifter.call_named("arm.srs", types::none,
-                    {lifter.word(lifter.immediate()), lifter.word(block.first_offset()), lifter.word(block.movement())});
+  lifter.call_named(
+      "arm.srs", types::none,
+      {lifter.word(lifter.immediate()), lifter.word(block.first_offset()), lifter.word(block.movement())});
 }
 
 // ---- Coprocessors
@@ -241,8 +248,10 @@ constexpr Operation operations[] = {
 
     {"mrc mrc2", move_from_coprocessor},
     {"mcr mcr2", move_to_coprocessor},
-    {"mrrc mrrc2", [](Lifter& l) { l.set_pair(0, 1, call_coprocessor(l, first_or_second(l, "arm.mrrc2"), types::i64, 3)); }},
-    {"mcrr mcrr2", [](Lifter& l) { call_coprocessor(l, first_or_second(l, "arm.mcrr2"), types::none, 3, l.pair(0, 1)); }},
+    {"mrrc mrrc2",
+     [](Lifter& l) { l.set_pair(0, 1, call_coprocessor(l, first_or_second(l, "arm.mrrc2"), types::i64, 3)); }},
+    {"mcrr mcrr2",
+     [](Lifter& l) { call_coprocessor(l, first_or_second(l, "arm.mcrr2"), types::none, 3, l.pair(0, 1)); }},
     {"cdp cdp2", [](Lifter& l) { call_coprocessor(l, first_or_second(l, "arm.cdp2"), types::none, 6); }},
     {"ldc ldcl ldc2 ldc2l stc stcl stc2 stc2l", transfer_for_coprocessor},
 };

@@ -152,7 +152,9 @@ Term shift_either_way(Term a, Term b, bool is_signed) {
 // ---- Shapes
 
 // Logic has no size of lane, and any will do.
-Type lane_or_word(const Lifter& lifter) { return lifter.find(arm::OperandType::size) ? lifter.lane_type() : types::i32; }
+Type lane_or_word(const Lifter& lifter) {
+  return lifter.find(arm::OperandType::size) ? lifter.lane_type() : types::i32;
+}
 
 // Writes a result, or what `accumulate` makes of the destination and it.
 template <Binary accumulate>
@@ -229,7 +231,8 @@ void narrowing(Lifter& lifter) {
 void widening(Lifter& lifter) {
   const Term a = lifter.lanes(1, lifter.lane_type());
   const u32 implied = lifter.inst.opcode == arm::VSHLL_whole ? a.width() : 0;
-  lifter.set(0, a.extend(lifter.is_signed(), widened(a.type())) << lifter.find(arm::OperandType::imm).value_or(implied));
+  lifter.set(0, a.extend(lifter.is_signed(), widened(a.type()))
+                    << lifter.find(arm::OperandType::imm).value_or(implied));
 }
 
 template <bool is_left>

@@ -14,7 +14,6 @@ namespace lathe::aarch64 {
 
 using machine::FrameState;
 using machine::Function;
-using machine::InstInfo;
 using machine::OperandKind;
 namespace generic = machine::generic;
 

@@ -30,7 +30,8 @@ std::string_view banked_register_name(u32 number) {
 
 // The ARMv7-M manual, "Special register encodings used in ARMv7-M system instructions".
 std::string_view special_register_name(u32 number) {
-  static constexpr std::string_view status[] = {"apsr", "iapsr", "eapsr", "xpsr", "", "ipsr", "epsr", "iepsr", "msp", "psp"};
+  static constexpr std::string_view status[] = {"apsr", "iapsr", "eapsr", "xpsr", "",
+                                                "ipsr", "epsr",  "iepsr", "msp",  "psp"};
   static constexpr std::string_view masks[] = {"primask", "basepri", "basepri_max", "faultmask", "control"};
   if (number < std::size(status)) return status[number];
   return number - 16 < std::size(masks) ? masks[number - 16] : "";
