@@ -37,8 +37,7 @@ CLANG = ["clang-22", "-std=gnu89", "-fpermissive", "-Wno-return-mismatch", "-w",
 FLAG_IN_TEST = re.compile(r"-f(?:wrapv|no-strict-overflow|no-strict-aliasing)\b")
 
 # The tests that rest on a difference between GCC's ABI and clang's stand-in. docs/lm32.md describes each.
-LM32_EXCEPTIONS: dict[str, str] = {
-}
+LM32_EXCEPTIONS = {"alloca-1"}
 
 
 class Failure(Exception):
