@@ -1,5 +1,6 @@
 // A JavaScript interpreter: a large dispatch loop, setjmp, varargs, doubles.
 // sources: /usr/share/duktape/duktape.c
+// flags: -I/usr/share/duktape -D_GNU_SOURCE
 #include <duktape.h>
 #include <stdio.h>
 #include "workload.h"

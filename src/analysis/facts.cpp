@@ -1,6 +1,7 @@
 #include "analysis/facts.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace lathe::analysis {
 
@@ -14,6 +15,20 @@ namespace {
 u32 outcomes(Predicate predicate) {
   constexpr u8 table[] = {0b00001, 0b11110, 0b11000, 0b11001, 0b00110, 0b00111, 0b10100, 0b10101, 0b01010, 0b01011};
   return table[static_cast<u32>(predicate) - static_cast<u32>(eq)];
+}
+
+// The bits of a floating-point predicate are the outcomes for which it holds. These are the ones that the forms of two
+// operands leave open.
+u32 float_outcomes(const Function& function, Value left, Value right) {
+  const auto any_of = [](Predicate predicate) { return static_cast<u32>(predicate); };
+  if (left == right) return any_of(f_ueq);
+  const Inst& bound = function[right];
+  if (bound.op() != Op::constant || (bound.type() != types::f32 && bound.type() != types::f64)) return any_of(f_true);
+  const double number = bound.type() == types::f32 ? std::bit_cast<float>(static_cast<u32>(bound.bits()))
+                                                   : std::bit_cast<double>(bound.bits());
+  if (std::isnan(number)) return any_of(f_uno);
+  if (number == INFINITY) return any_of(f_ule);
+  return any_of(number == -INFINITY || (number <= 0 && function.op(left) == Op::fabs) ? f_uge : f_true);
 }
 
 // The values from `first` up to `last`, which may wrap round past the greatest.
@@ -154,8 +169,9 @@ void Facts::assume(Predicate predicate, Value left, Value right) {
 void Facts::assume(Value condition, bool holds, u32 depth) {
   constexpr u32 most_depth = 4;
   const Inst inst = function_[condition];
-  // A comparison of integers is settled by its operands' facts when it is asked about again.
-  if (inst.op() == Op::icmp) assume(holds ? inst.predicate() : inverse(inst.predicate()), inst[0], inst[1]);
+  // A comparison is settled by its operands' facts when it is asked about again.
+  if (inst.op() == Op::icmp || inst.op() == Op::fcmp)
+    assume(holds ? inst.predicate() : inverse(inst.predicate()), inst[0], inst[1]);
   assume(eq, condition, build_.constant(types::i1, holds));
   if (depth == most_depth) return;
   if (inst.op() == Op::bit_xor && function_.is_constant(inst[1], 1)) return assume(inst[0], !holds, depth + 1);
@@ -277,6 +293,17 @@ std::optional<bool> Facts::decide_by_relation(Predicate predicate, Value left, V
   return possible & outcomes(predicate) ? std::nullopt : std::optional(false);
 }
 
+std::optional<bool> Facts::decide_floats(Predicate predicate, Value left, Value right) const {
+  const auto mirrored = static_cast<Predicate>(float_outcomes(function_, right, left));
+  u32 possible = float_outcomes(function_, left, right) & static_cast<u32>(swapped(mirrored));
+  visit(left, [&](const Fact& fact) {
+    if (fact.predicate <= f_true && fact.right == right && is_in_force(fact))
+      possible &= static_cast<u32>(fact.predicate);
+  });
+  if (!(possible & ~static_cast<u32>(predicate))) return true;
+  return possible & static_cast<u32>(predicate) ? std::nullopt : std::optional(false);
+}
+
 std::optional<bool> Facts::are_equal(Value left, Value right) {
   if (function_.type(left).is_pointer()) {
     if (function_.is_constant(right, 0) && is_never_null(function_, left)) return false;
@@ -295,6 +322,7 @@ std::optional<bool> Facts::are_equal(Value left, Value right) {
 }
 
 std::optional<bool> Facts::decide(Predicate predicate, Value left, Value right) {
+  if (predicate <= f_true) return decide_floats(predicate, left, right);
   // Most tests are of whether a value from memory equals another.
   if (is_equality(predicate) && bits_.is_opaque(left) && !has_any(left) && left != right) return std::nullopt;
   if (const std::optional<bool> outcome = decide_by_relation(predicate, left, right)) return outcome;

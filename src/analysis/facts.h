@@ -21,10 +21,12 @@ class Facts {
   void assume(ir::Predicate predicate, ir::Value left, ir::Value right);
 
   bool has_any(ir::Value value) const { return value.index < first_.size() && first_[value] != 0; }
-  KnownBits known_bits(ir::Value value) { return has_any(value) ? refined_bits(value) : bits_[value]; }
+  KnownBits known_bits(ir::Value value) {
+    return has_any(value) && !function_.type(value).is_float() ? refined_bits(value) : bits_[value];
+  }
   // The constant that a fact equates the value with, or none.
   ir::Value equal_constant(ir::Value value) const;
-  // The outcome of an integer comparison, if it is certain.
+  // The outcome of a comparison, if it is certain.
   std::optional<bool> decide(ir::Predicate predicate, ir::Value left, ir::Value right);
   bool is_nonzero(ir::Value value);
 
@@ -49,6 +51,7 @@ class Facts {
   void narrow_by_operands(const ir::Inst& inst, Range& range, u32 depth);
   void narrow_by_facts(ir::Value value, Range& range);
   std::optional<bool> decide_by_relation(ir::Predicate predicate, ir::Value left, ir::Value right) const;
+  std::optional<bool> decide_floats(ir::Predicate predicate, ir::Value left, ir::Value right) const;
   std::optional<bool> are_equal(ir::Value left, ir::Value right);
 
   ir::Builder& build_;

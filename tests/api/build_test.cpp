@@ -188,7 +188,7 @@ TEST_F(BuildTest, NumbersFitTheirTypes) {
 TEST_F(BuildTest, CallsIntrinsicsAndVariadicFunctions) {
   Draft d(context);
   const Value format = d.add_variable(nullptr, d.array_type(d.i8, 8), LATHE_LOCAL | LATHE_CONSTANT);
-  d.set_initializer(format, d.const_bytes({"%d %.1f", 8}));
+  d.set_initializer(format, d.const_bytes(std::string("%d %.1f") + '\0'));
   const Type unary = d.function_type(d.i32, {d.i32}), print = d.function_type(d.i32, {d.ptr, d.ptr}, true);
   d.start(d.i32, {d.ptr, d.i32});
   const Value count = d.call(unary, d.add_function("llvm.ctpop.i32", unary), {d.argument(1)});

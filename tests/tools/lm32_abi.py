@@ -93,6 +93,8 @@ def generate(seed: int) -> dict[str, str]:
         named = [draw(rng, [*NARROW, *PROMOTED * 3, *COMPLEX, *STRUCTS, *ONLY_PASSED], f"named{i}")
                  for i in range(rng.choice([1, 1, 2, 3, 5, 7, 9, 14]))]
         unnamed = [draw(rng, [*PROMOTED * 4, *STRUCTS], f"unnamed{i}") for i in range(rng.choice([0, 0, 0, 2, 9]))]
+        if unnamed:  # After anything but a word, GCC's callees misread even what its own callers pass.
+            named[-1] = draw(rng, PROMOTED[:1], named[-1].name)
         parameters = [f"{name_of(value.type)} {value.name}" for value in named] + ["..."] * bool(unnamed)
         prototype = f"{name_of(result.type)} f{number}({', '.join(parameters)})"
 

@@ -111,7 +111,8 @@ class Library:
         key = repr((unit.source.parts[-2:], [flag for flag in unit.flags if not flag.startswith("-I")],
                     [path.read_bytes() for path in beside]))
         name = f"newlib-{self.system}/{unit.source.stem}-{hashlib.sha256(key.encode()).hexdigest()[:8]}"
-        folder = packages.cached(name, lambda partial: self.build(unit.source, unit.flags, partial / "unit.o"))
+        flags = (f"-I{unit.source.parent}", *unit.flags)  # Several folders have a <local.h>.
+        folder = packages.cached(name, lambda partial: self.build(unit.source, flags, partial / "unit.o"))
         return read_object(folder / "unit.o")
 
     @functools.cache

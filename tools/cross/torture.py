@@ -31,6 +31,7 @@ SUITE = "gcc/testsuite/gcc.c-torture/execute"
 CLANG_FLAGS_OF_LEVEL = {"O0": ["-O0"], "O2": ["-O2"], "O3": ["-O2", "-Xclang", "-disable-llvm-passes"]}
 SUFFIX_OF_FILE_TYPE = {"obj": ".o", "asm": ".s"}
 TIME_LIMIT = 120
+SOUND_TEST = "20000112-1"
 # No fused multiply-add: whether to fuse is each back end's choice, and some tests compare exactly.
 CLANG = ["clang-22", "-std=gnu89", "-fpermissive", "-Wno-return-mismatch", "-w", "-ffp-contract=off", "-c",
          "-emit-llvm"]
@@ -94,7 +95,7 @@ class Test:
     def compile(self, tool: Command, file_type: str, scratch: Path) -> Path:
         code = scratch / f"test{SUFFIX_OF_FILE_TYPE[file_type]}"
         flags = [f"-{self.level}", f"-filetype={file_type}", f"-relocation-model={self.target.relocation_model}"]
-        if self.target.stand_in:
+        if isinstance(self.target, targets.Bare):
             flags += [f"-mtriple={self.target.triple}", *self.target.back_end_flags]
         run([tool[0], *flags, *tool[1:], self.ir(scratch), "-o", code], scratch)
         return code
@@ -168,6 +169,16 @@ def run_test(test: Test, tool: Command) -> str:
             return "FAIL"
 
 
+def check_peer(test: Test) -> None:
+    """A peer that failed everything would excuse everything."""
+    test.cached(".bc").parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as folder:
+        if not test.passes_with_peer(Path(folder)):
+            reason = test.cached(".peer").read_text()
+            test.cached(".peer").unlink()
+            sys.exit(f"the peer fails even {test.name}: {reason}")
+
+
 def positive(text: str) -> int:
     if int(text) < 1:
         raise ValueError(text)
@@ -199,6 +210,9 @@ def main() -> int:
     sources = find_sources()
     names = [name for name in sources if any(fnmatch.fnmatch(name, pattern) for pattern in options.only or ["*"])]
     names = names[::options.every]
+
+    if not isinstance(target, targets.Lm32):  # Whose peer is built only when a test fails.
+        check_peer(Test(SOUND_TEST, sources[SOUND_TEST], target, "O0"))
 
     totals: Counter[str] = Counter()
     with ThreadPoolExecutor(options.jobs) as pool:

@@ -40,6 +40,11 @@ Value known_outcome(Rewriting& s, const Inst& self) {
   return s.build.constant(self.type(), *outcome);
 }
 
+// Under strict floating point a comparison may raise an exception.
+Value known_float_outcome(Rewriting& s, const Inst& self) {
+  return s.source.is_strict || self.type().is_vector() ? Value() : known_outcome(s, self);
+}
+
 // A pair of doubles does not round as the formats of IEEE 754 do.
 Value ieee_rules(Rewriting& s, const Inst& self) {
   const bool is_pair = s.rule_type(self) == types::double_double || s.rule_type(self[0]) == types::double_double;
@@ -62,8 +67,8 @@ constexpr std::array<RuleSet, 4> rule_sets_for(Op op) {
   if (op == Op::bit_xor) return {integer_rules, bits_rules, conditions_rules, ieee_rules};
   if (is_between(op, Op::add, Op::bitreverse)) return {integer_rules, bits_rules, conditions_rules};
   if (is_between(op, Op::freeze, Op::sext)) return {bits_rules, conditions_rules};
-  if (op == Op::fcmp || is_between(op, Op::fadd, Op::roundeven) || is_between(op, Op::fptrunc, Op::sitofp))
-    return {ieee_rules};
+  if (op == Op::fcmp) return {known_float_outcome, ieee_rules};
+  if (is_between(op, Op::fadd, Op::roundeven) || is_between(op, Op::fptrunc, Op::sitofp)) return {ieee_rules};
   if (op == Op::bitcast || is_between(op, Op::extract_lane, Op::build_vector))
     return {if_early<vector_rules>, if_early<combine_lanes>};
   return {};

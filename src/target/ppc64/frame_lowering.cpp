@@ -16,7 +16,6 @@ namespace lathe::ppc64 {
 
 using machine::FrameState;
 using machine::Function;
-using machine::InstInfo;
 namespace generic = machine::generic;
 
 namespace {
