@@ -43,12 +43,17 @@ constexpr std::pair<std::string_view, std::string_view> refused_systems[] = {
 };
 
 bool has_part(std::string_view triple, std::string_view start) {
-  return triple.find(concat('-', start)) != triple.npos;
+  for (size_t at = 0; at < triple.size(); ++at)
+    if (triple[at] == '-' && triple.substr(at + 1).starts_with(start)) return true;
+  return false;
 }
 
 void check_system(std::string_view triple) {
-  for (const auto& [start, feature] : refused_systems)
-    if (has_part(triple, start)) unsupported(feature, ", for the triple '", triple, "'");
+  for (size_t dash = triple.find('-'); dash != triple.npos && dash + 1 < triple.size();
+       dash = triple.find('-', dash + 1))
+    for (const auto& [start, feature] : refused_systems)
+      if (triple[dash + 1] == start[0] && triple.substr(dash + 1).starts_with(start))
+        unsupported(feature, ", for the triple '", triple, "'");
 }
 
 }  // namespace
