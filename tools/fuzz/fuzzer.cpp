@@ -99,8 +99,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* bytes, size_t size) {
   try {
     lathe::chosen->run({bytes, size});
   } catch (const lathe::Error& error) {
-    const std::string_view message = error.what();
-    if (message.find("internal error: ") == message.npos) return 0;
+    if (!error.message.starts_with("internal error: ")) return 0;
     std::fprintf(stderr, "%s\n", error.what());
     std::abort();
   }
