@@ -116,7 +116,7 @@ class Bare(Target):
                               "unit.bc", "-o", result], result.parent)
 
     def own_sources(self) -> list[Path]:
-        return [newlib.BARE / "words.c", newlib.BARE / "atomics.c"]
+        return [newlib.BARE / name for name in ("words.c", "atomics.c", "extremes.c")]
 
     @functools.cache
     def library(self) -> newlib.Library:

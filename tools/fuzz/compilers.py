@@ -1,6 +1,7 @@
 """The ways to compile and run a module for a target: Lathe's, and those of LLVM that judge it."""
 
 import argparse
+import re
 import resource
 import shutil
 import subprocess
@@ -34,19 +35,27 @@ def output_of(command: Command, limit: int) -> str:
     return result.stdout
 
 
+def through_memory(module: str) -> str:
+    """Spells some bitcasts as the store and load that define them. Big-endian llc misplaces their lanes."""
+    bitcast = re.compile(r"(%[\w.]+) = bitcast (i\d+ \S+) to (<\d+ x i(?:24|40|48|56)>)")
+    spelled = bitcast.sub(r"store volatile \2, ptr @recast, align 1\n  \1 = load \3, ptr @recast, align 1", module)
+    return f"{spelled}\n@recast = internal global [1024 x i8] zeroinitializer\n"
+
+
 @dataclass(frozen=True)
 class Compiler:
     name: str
     target: Target
     command: tuple[str, ...]
     writes_assembly: bool = False
+    misplaces_lanes: bool = False
 
     def run(self, module: str) -> list[str]:
         """The lines that the program prints."""
         with tempfile.TemporaryDirectory() as folder:
             source, program = Path(folder, "module.ll"), Path(folder, "program")
             code = source.with_suffix(".s" if self.writes_assembly else ".o")
-            source.write_text(module)
+            source.write_text(through_memory(module) if self.misplaces_lanes else module)
             output_of([*self.command[:1], f"-mtriple={self.target.triple}", *self.target.back_end_flags,
                        f"-relocation-model={self.target.relocation_model}", *self.command[1:],
                        f"-filetype={'asm' if self.writes_assembly else 'obj'}", source, "-o", code], COMPILE_LIMIT)
@@ -60,7 +69,8 @@ def llvm_for(target: Target) -> list[Compiler]:
     names = [target.stand_in or target.name, *(("ppc64", "armeb") if target.name in BIG_ENDIAN else
                                                ("x86_64", "aarch64"))]
     rows = [targets.find(name) for name in dict.fromkeys(names)]
-    return [Compiler(f"llc {level} for {row.name}", row, ("llc-22", level, *row.llc_flags))
+    return [Compiler(f"llc {level} for {row.name}", row, ("llc-22", level, *row.llc_flags),
+                     misplaces_lanes=row.name in BIG_ENDIAN)
             for row in rows for level in ("-O0", "-O2")]
 
 
