@@ -96,7 +96,7 @@ Value ExactLifter::look_up(Value target) {
 
 Value ExactLifter::load_home(Piece piece) {
   if (piece.type != types::i1) return build.load(piece.type, home(piece.reg), Access::aligned(4));
-  return build.cast(Op::trunc, types::i1, build.load(types::i8, home(piece.reg), {}));
+  return build.cast(Op::trunc, types::i1, build.load(types::i8, home(piece.reg), ir::Access::aligned(1)));
 }
 
 void ExactLifter::store_home(Reg reg, Value value) {
@@ -126,7 +126,7 @@ Value ExactLifter::pointer(Value address) {
 Value ExactLifter::load(Type type, Value address) {
   if (build[address].op() == Op::constant)
     if (const Value constant = load_constant(type, build[address].bits())) return constant;
-  return build.load(type, pointer(address), {});
+  return build.load(type, pointer(address), ir::Access::aligned(1));
 }
 
 // What is relocated and then protected does not count, since the program's own start-up code writes it.
@@ -147,7 +147,9 @@ Value ExactLifter::load_constant(Type type, Address address) {
 
 // Another process may share the memory, so the store takes place only if the value is still the one that was loaded.
 Value ExactLifter::load_exclusive(Type type, Value address) {
-  const Value value = build.load(type, pointer(address), {.is_volatile = true});
+  ir::Access access;
+  access.is_volatile = true;
+  const Value value = build.load(type, pointer(address), access);
   store_home(monitored_value, value);
   store_home(monitor_is_open, word(1));
   return value;

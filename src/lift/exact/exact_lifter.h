@@ -40,7 +40,7 @@ class ExactLifter final : public FunctionLifter {
   void store_home(Reg reg, Value value) override;
 
   Value load(Type type, Value address) override;
-  void store(Value value, Value address) override { build.store(value, pointer(address), {}); }
+  void store(Value value, Value address) override { build.store(value, pointer(address), ir::Access::aligned(1)); }
   Value load_exclusive(Type type, Value address) override;
   Value store_exclusive(Value value, Value address) override;
   void clear_exclusive() override { store_home(monitor_is_open, word(0)); }

@@ -175,7 +175,7 @@ void Addressing::write_back() const {
 }
 
 ListAddressing::ListAddressing(Lifter& lifter, u32 size)
-    : lifter_(lifter), reg_(names_base(lifter) ? lifter.reg(0) : arm::sp), base_(lifter.read(reg_)) {
+    : lifter_(lifter), reg_(names_base(lifter) ? lifter.reg(0) : machine::Reg{arm::sp}), base_(lifter.read(reg_)) {
   const auto says = [&](std::string_view order) { return lifter.mnemonic().find(order) != std::string_view::npos; };
   const bool descends = says("push") || says("db") || says("da");
   step_ = descends ? -size : size;

@@ -21,7 +21,7 @@ Term direct_target(const Lifter& lifter) {
 }
 
 void branch_and_exchange(Lifter& lifter) {
-  lifter.write(arm::pc, lifter.read(lifter.register_count() ? lifter.reg(0) : arm::lr));
+  lifter.write(arm::pc, lifter.read(lifter.register_count() ? lifter.reg(0) : machine::Reg{arm::lr}));
 }
 
 void call(Lifter& lifter) {
