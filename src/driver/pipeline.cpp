@@ -115,7 +115,7 @@ constexpr Pass passes[] = {
     {"resolve",         0, Stage::calls,       resolve},
     {"inline",          0, Stage::calls,       inline_calls},
     {"decide",          0, Stage::tidy_ir,     [](Unit& u) { opt::decide_branches(u.ir); }},
-    {"vectors",   only(0), Stage::tidy_ir,     [](Unit& u) { opt::forward_vectors(u.ir); }},
+    {"forward",   only(0), Stage::tidy_ir,     [](Unit& u) { opt::forward_variables(u.ir); }},
     {"memory",    only(2), Stage::tidy_ir,     improve_memory_early},
     {"if",        only(2), Stage::tidy_ir,     convert_ifs_early},
     {"promote",         3, Stage::tidy_ir,     [](Unit& u) { opt::promote_slots(u.ir); }},

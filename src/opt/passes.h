@@ -38,8 +38,8 @@ bool widen_counters(ir::Function& function);
 
 // The rest prepare for selection.
 
-// Spares -O0 the reloading of vector variables that it has just stored.
-void forward_vectors(ir::Function& function);
+// Spares -O0 the reloading of vectors and references that it has just stored.
+void forward_variables(ir::Function& function);
 
 // Turns a branch on a constant into a jump.
 void decide_branches(ir::Function& function);

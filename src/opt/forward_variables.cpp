@@ -1,8 +1,9 @@
-// At -O0 every variable lives in memory, and each SIMD intrinsic is a function with a few of its own. A vector that is
-// loaded straight after it was stored waits some ten cycles, so this pass gives such loads the stored value.
+// At -O0 every variable lives in memory, and each SIMD intrinsic or small member function has a few of its own. A load
+// straight after a store waits up to ten cycles, so this pass gives such loads the stored value: if it is a vector, or
+// a parameter such as `this` or a reference, which nothing can make point elsewhere.
 //
-// The stores stay, so a debugger sees every variable. Scalars are left alone, because users change them from there and
-// expect the next line to notice.
+// The stores stay, so a debugger sees every variable. Other scalars are left alone, because users change them from
+// there and expect the next line to notice.
 
 #include "opt/dead_code.h"
 #include "opt/passes.h"
@@ -12,7 +13,12 @@ namespace {
 
 using namespace ir;
 
-bool has_vector_variable(const Function& function) {
+bool is_reference(const Param& param) { return param.dereferenceable != 0; }
+
+bool has_candidates(const Function& function) {
+  if (function.tables().slots.size() == 0) return false;
+  for (const Param& param : function.signature.params)
+    if (is_reference(param)) return true;
   for (const StackSlot& slot : function.tables().slots)
     if (slot.type.is_vector()) return true;
   return false;
@@ -54,10 +60,13 @@ class Forwarder {
 
   void forward(Value load, Value store) {
     const Type type = function_.type(load);
-    if (!type.is_vector() || !store || store.index < barrier_ || store.index > load.index) return;
+    if (!store || store.index < barrier_ || store.index > load.index) return;
     Value stored = function_[store][0];
     replace(stored);
-    if (function_.type(stored) != type) return;
+    const Inst& source = function_[stored];
+    const bool is_fixed = source.op() == Op::argument && is_reference(function_.signature.params[source.payload()]) &&
+                          stored == function_[store][0];
+    if (source.type() != type || !(type.is_vector() || is_fixed)) return;
     replacements_[load] = stored;
     erase(function_, load);
   }
@@ -74,8 +83,8 @@ class Forwarder {
 
 }  // namespace
 
-void forward_vectors(Function& function) {
-  if (has_vector_variable(function)) Forwarder(function).run();
+void forward_variables(Function& function) {
+  if (has_candidates(function)) Forwarder(function).run();
 }
 
 }  // namespace lathe::opt

@@ -1,4 +1,4 @@
-; RUN: lathe -O0 -mtriple=x86_64-linux-gnu -verify-machineinstrs -print-after=vectors %s -o /dev/null 2>&1 | FileCheck %s
+; RUN: lathe -O0 -mtriple=x86_64-linux-gnu -verify-machineinstrs -print-after=forward %s -o /dev/null 2>&1 | FileCheck %s
 
 declare void @unknown(ptr)
 
@@ -64,4 +64,25 @@ set:
 end:
   %r = load <4 x i32>, ptr %slot
   ret <4 x i32> %r
+}
+
+; A debugger may point the plain pointer, or the copy of the reference, elsewhere.
+; CHECK-LABEL:   @only_references(
+; CHECK-COUNT-2: load ptr
+; CHECK-NOT:     load ptr
+; CHECK:         call void @unknown(ptr %a0)
+define void @only_references(ptr dereferenceable(4) %this, ptr nonnull %plain) {
+  %this.home = alloca ptr
+  %plain.home = alloca ptr
+  %copy = alloca ptr
+  store ptr %this, ptr %this.home
+  store ptr %plain, ptr %plain.home
+  %a = load ptr, ptr %this.home
+  store ptr %a, ptr %copy
+  %b = load ptr, ptr %plain.home
+  %c = load ptr, ptr %copy
+  call void @unknown(ptr %a)
+  call void @unknown(ptr %b)
+  call void @unknown(ptr %c)
+  ret void
 }
