@@ -206,7 +206,8 @@ class Expressions:
     def in_another_width(self, kind: Number, depth: int) -> Value:
         """Widened arithmetic cannot wrap, and says so."""
         if kind.bits * 2 > MOST_VECTOR_BITS or self.rng.random() < 0.5:
-            widths = [width for width in USUAL_WIDTHS + ODD_WIDTHS if kind.integers(width).bits <= MOST_VECTOR_BITS]
+            widths = [width for width in USUAL_WIDTHS + ODD_WIDTHS if kind.integers(width).bits <= MOST_VECTOR_BITS
+                      and (width < 256 or not kind.lanes)]  # No lane may have more than 255 bits.
             other = kind.integers(self.rng.choice(widths))
             return self.resize(self.binary("add", self.resize(self.value(kind, depth), other),
                                            self.operand(other, depth)), kind)

@@ -33,7 +33,9 @@ u32 carried_size(const Param& param) {
 // Counts the registers that the parts of a type take, before the legaliser has made those.
 void count_registers(Type type, bool has_floats, bool has_vectors, u32 (&counts)[2]) {
   const Type lane = type.element();
-  const bool is_plain_lane = lane.bits() <= 64 && (lane.bits() >= 8 || type.lanes() > 1);
+  // Lanes of other widths are held as scalars.
+  const bool is_plain_lane =
+      lane.bits() == 1 ? type.lanes() > 1 : lane.bits() >= 8 && lane.bits() <= 64 && std::has_single_bit(lane.bits());
   if (type.is_vector() && has_vectors && is_plain_lane && std::has_single_bit(type.lanes())) {
     counts[1] += std::max<u32>(1, type.lanes() * std::bit_ceil(std::max(lane.bits(), 8U)) / 128);
   } else if (type.is_vector() && has_vectors && is_plain_lane && lane.bits() >= 8 && type.bits() <= 128) {
