@@ -48,6 +48,7 @@ bool has_part(std::string_view triple, std::string_view start) {
   return false;
 }
 
+// One scan, and not a `has_part` for each row: the JIT comes here for every module.
 void check_system(std::string_view triple) {
   for (size_t dash = triple.find('-'); dash != triple.npos && dash + 1 < triple.size();
        dash = triple.find('-', dash + 1))
