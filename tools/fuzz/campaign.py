@@ -23,7 +23,7 @@ AGREE, AGREE_ELSEWHERE, FAIL = "agree with llc", "agree with llc at another leve
 
 
 def results(compiler: Compiler, seeds: Sequence[int], module: Callable[[Sequence[int]], str]) -> list[str | Failure]:
-    """One for each seed. A module that fails is halved."""
+    """One for each seed. Where the module fails as a whole, each of its programs is tried alone."""
     try:
         lines = compiler.run(module(seeds))
         if len(lines) != len(seeds):
@@ -32,8 +32,10 @@ def results(compiler: Compiler, seeds: Sequence[int], module: Callable[[Sequence
     except Failure as failure:
         if len(seeds) == 1:
             return [failure]
-    half = len(seeds) // 2
-    return results(compiler, seeds[:half], module) + results(compiler, seeds[half:], module)
+        alone = [results(compiler, (seed,), module)[0] for seed in seeds]
+        if not compiler.is_judge and not any(isinstance(result, Failure) for result in alone):
+            alone[0] = Failure(f"only in one module with the programs up to {seeds[-1]}: {failure}")
+        return alone
 
 
 def check(lathes: list[Compiler], judges: list[Compiler], keep: Path, seeds: Sequence[int]) -> Counter[str]:

@@ -16,6 +16,7 @@ import targets  # noqa: E402
 from targets import Command, Target  # noqa: E402
 
 COMPILE_LIMIT, RUN_LIMIT = 120, 20
+JUDGE_LIMIT = 10  # llc never ends on some programs, and a judge that gives up only hands over to the next.
 BIG_ENDIAN = ("ppc64", "aix", "lm32", "lm32-gcc", "armeb")
 
 
@@ -48,17 +49,18 @@ class Compiler:
     target: Target
     command: tuple[str, ...]
     writes_assembly: bool = False
-    misplaces_lanes: bool = False
+    is_judge: bool = False
 
     def run(self, module: str) -> list[str]:
         """The lines that the program prints."""
         with tempfile.TemporaryDirectory() as folder:
             source, program = Path(folder, "module.ll"), Path(folder, "program")
             code = source.with_suffix(".s" if self.writes_assembly else ".o")
-            source.write_text(through_memory(module) if self.misplaces_lanes else module)
+            source.write_text(through_memory(module) if self.is_judge and self.target.name in BIG_ENDIAN else module)
             output_of([*self.command[:1], f"-mtriple={self.target.triple}", *self.target.back_end_flags,
                        f"-relocation-model={self.target.relocation_model}", *self.command[1:],
-                       f"-filetype={'asm' if self.writes_assembly else 'obj'}", source, "-o", code], COMPILE_LIMIT)
+                       f"-filetype={'asm' if self.writes_assembly else 'obj'}", source, "-o", code],
+                      JUDGE_LIMIT if self.is_judge else COMPILE_LIMIT)
             for command in self.target.link_commands([code], program):
                 output_of(command, COMPILE_LIMIT)
             return output_of([*self.target.runner(), program], RUN_LIMIT).splitlines()
@@ -69,8 +71,7 @@ def llvm_for(target: Target) -> list[Compiler]:
     names = [target.stand_in or target.name, *(("ppc64", "armeb") if target.name in BIG_ENDIAN else
                                                ("x86_64", "aarch64"))]
     rows = [targets.find(name) for name in dict.fromkeys(names)]
-    return [Compiler(f"llc {level} for {row.name}", row, ("llc-22", level, *row.llc_flags),
-                     misplaces_lanes=row.name in BIG_ENDIAN)
+    return [Compiler(f"llc {level} for {row.name}", row, ("llc-22", level, *row.llc_flags), is_judge=True)
             for row in rows for level in ("-O0", "-O2")]
 
 
