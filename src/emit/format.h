@@ -62,8 +62,8 @@ struct Machine {
   Span<const Mode> modes;  // The number of a function's mode is added to its address.
   // Exceptions unwind by the tables of unwind_index.h, so call-frame information is only for debuggers.
   bool has_unwind_index = false;
-  bool has_string_escapes_in_sections =
-      true;  // GNU as reads them in the name of a section or a group; llvm-mc does not.
+  // GNU as reads them in the name of a section or a group; llvm-mc does not.
+  bool has_string_escapes_in_sections = true;
 
   // Call-frame information, with DWARF's register numbers.
   u32 unwind_section_type;

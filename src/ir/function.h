@@ -54,6 +54,8 @@ class Inst {
   Predicate predicate() const { return static_cast<Predicate>(payload() & 255); }
   Op reduction() const { return static_cast<Op>(payload() & 255); }
   Access access() const { return std::bit_cast<Access>(payload()); }
+  Trap trap() const { return std::bit_cast<Trap>(payload()); }
+  Prefetch prefetch() const { return std::bit_cast<Prefetch>(payload()); }
   GlobalId global() const { return GlobalId(payload()); }
   u64 bits() const { return u64{words_[1].index} << 32 | words_[0].index; }
   i64 signed_bits() const { return sign_extend(bits(), type().bits()); }

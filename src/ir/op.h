@@ -159,6 +159,21 @@ enum class MathFunction : u8 {
 inline constexpr u32 math_function_count = static_cast<u32>(MathFunction::sincos) + 1;
 std::string_view to_string(MathFunction function);
 
-enum class TrapKind : u8 { trap, debug, sanitizer };  // A sanitizer's trap has its code in the payload's second byte.
+enum class TrapKind : u8 { trap, debug, sanitizer };
+
+// The payloads of the operations of these names.
+
+struct Trap {
+  TrapKind kind;
+  u8 code = 0;  // A sanitizer's.
+  u16 unused = 0;
+};
+
+struct Prefetch {
+  u8 locality;  // From 0, for none, to 3.
+  bool is_write;
+  bool is_code;
+  u8 unused = 0;
+};
 
 }  // namespace lathe::ir

@@ -574,8 +574,9 @@ std::string InstructionPrinter::machine_operation(Value value) {
   auto global = [&] { return Argument{"ptr", syntax::global_address(module_, inst.global(), 0)}; };
   switch (inst.op()) {
     case Op::prefetch:
-      return call_intrinsic(value, "prefetch", {function_.type(inst[0])},
-                            {number(payload >> 2 & 1), number(payload & 3), number(~payload >> 3 & 1)});
+      return call_intrinsic(
+          value, "prefetch", {function_.type(inst[0])},
+          {number(inst.prefetch().is_write), number(inst.prefetch().locality), number(!inst.prefetch().is_code)});
     case Op::tls_address: return call_intrinsic(value, "threadlocal.address", {pointer}, {global()});
     case Op::dynamic_alloca: return concat("alloca i8, ", typed(inst[0]), ", align ", u64{1} << payload);
     case Op::stack_save: return call_intrinsic(value, "stacksave", {pointer});
@@ -601,9 +602,9 @@ std::string InstructionPrinter::machine_operation(Value value) {
       return call_intrinsic(value, "objectsize", {inst.type(), function_.type(inst[0])},
                             {{"i1", payload ? "true" : "false"}, {"i1", "true"}, {"i1", "false"}});
     case Op::trap:
-      if (const auto kind = static_cast<TrapKind>(payload & 255); kind != TrapKind::sanitizer)
+      if (const TrapKind kind = inst.trap().kind; kind != TrapKind::sanitizer)
         return call_intrinsic(value, kind == TrapKind::debug ? "debugtrap" : "trap", {});
-      return call_intrinsic(value, "ubsantrap", {}, {{"i8", concat(payload >> 8 & 255)}});
+      return call_intrinsic(value, "ubsantrap", {}, {{"i8", concat(u32{inst.trap().code})}});
     default: return unknown(value);
   }
 }

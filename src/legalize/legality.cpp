@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "legalize/vector_pieces.h"
+
 namespace lathe::legalize {
 
 using namespace ir;
@@ -119,6 +121,16 @@ bool Legality::has_operation(const Function& function, const Inst& inst) const {
     case Op::cmpxchg: return !is_atomic(inst) || has_atomic_access(function, inst);
     default: return has(op, inst.type());
   }
+}
+
+Legality::Parts Legality::parts_of(Type type) const {
+  const VectorLayout layout(*this);
+  if (const Type passed = type.is_vector() ? layout.passed_as(type) : Type(); !passed.is_void())
+    return {layout.piece_type(passed), layout.piece_count(passed)};
+  const Type lane = type.element();
+  if (has_type(lane)) return {lane, lane.is_void() ? 0 : type.lanes()};
+  const Type part = lane == types::double_double && has_type(types::f64) ? types::f64 : limits.word;
+  return {part, (lane.bits() + part.bits() - 1) / part.bits() * type.lanes()};
 }
 
 Type Legality::container(u32 bits) const {

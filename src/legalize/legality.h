@@ -81,6 +81,13 @@ class Legality {
   virtual bool has_vector_type(ir::Type) const { return false; }
   virtual bool has_vector_operation(const ir::Function&, const ir::Inst&) const { return false; }
 
+  // What a scalar or a vector becomes to cross a call.
+  struct Parts {
+    ir::Type type;
+    u32 count;
+  };
+  Parts parts_of(ir::Type type) const;
+
   // Also allows what every target does with every type that it has: moves, loads, stores, calls and the like.
   void allow_types(TypeSet types);
   void allow(std::initializer_list<ir::Op> ops, TypeSet types);

@@ -79,8 +79,24 @@ void AsmStatement::append_stubs(std::string& out) const {
   append(out, label(count + 1), ":\n");
 }
 
-void AsmStatement::require_no_code(std::string_view text) const {
-  if (text.find_first_not_of(" \t\n") != text.npos) throw NeedsAssembler(concat("cannot assemble '", source.text, "'"));
+void AsmStatement::append_text(std::string& out) const {
+  append_template(out);
+  append_stubs(out);
+}
+
+std::string AsmStatement::text() const {
+  std::string out;
+  append_text(out);
+  return out;
+}
+
+void AsmStatement::append_marked(std::string& out) const {
+  append(out, '\t', dialect_.comment, "APP\n", text(), '\t', dialect_.comment, "NO_APP\n");
+}
+
+void AsmStatement::require_no_code() const {
+  if (text().find_first_not_of(" \t\n") != std::string::npos)
+    throw NeedsAssembler(concat("cannot assemble '", source.text, "'"));
 }
 
 void AsmStatement::assemble(Assembler& assembler, std::string_view text, Vec<u8>& bytes, Vec<Fixup>& fixups) const {

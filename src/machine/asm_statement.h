@@ -37,12 +37,12 @@ const ir::InlineAsm& asm_source(const Function& function, const Inst& inst);
 // One allocated statement. A target derives from it to spell its operands.
 class AsmStatement : AsmOperandPrinter {
  public:
-  // Appends the filled-in template as whole lines.
-  void append_template(std::string& out) const;
-  // Appends what `asm goto` needs after that.
-  void append_stubs(std::string& out) const;
-  // For a target with no assembler of its own: throws NeedsAssembler unless `text` is blank.
-  void require_no_code(std::string_view text) const;
+  // The filled-in template and what `asm goto` needs after it, as whole lines.
+  std::string text() const;
+  // Appends that between the comments with which compilers mark it.
+  void append_marked(std::string& out) const;
+  // For a target with no assembler of its own: throws NeedsAssembler unless the text is blank.
+  void require_no_code() const;
   // For a target that has one: appends the code of a text whose symbols are Placeholders.
   void assemble(Assembler& assembler, std::string_view text, Vec<u8>& bytes, Vec<Fixup>& fixups) const;
 
@@ -60,6 +60,11 @@ class AsmStatement : AsmOperandPrinter {
   AsmStatement(const Function& function, const Inst& inst, const SymbolNames& names, std::string_view comment,
                u32 variant = 0);
   ~AsmStatement() = default;
+
+  // For a target that puts lines of its own around these two.
+  virtual void append_text(std::string& out) const;
+  void append_template(std::string& out) const;
+  void append_stubs(std::string& out) const;
 
   // Never given a label or `same`. `modifier` is 0 if there is none. False if it does not suit the operand.
   virtual bool print_operand(const Slot& slot, char modifier, std::string& out) const = 0;

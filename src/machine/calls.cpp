@@ -1,6 +1,7 @@
 #include "machine/calls.h"
 
-#include <algorithm>
+#include "machine/addresses.h"
+#include "machine/target.h"
 
 namespace lathe::machine {
 
@@ -44,20 +45,41 @@ bool has_required_tail_call(const ir::Function& function) {
   return false;
 }
 
-void define_exception(Selector& s, Value pad, Reg first) {
+VReg call_with_words(Selector& s, Opcode opcode, Operand callee, Reg first, RegSet clobbers,
+                     std::initializer_list<VReg> arguments) {
+  const VReg result = s.new_vreg(s.source.size_type());
+  Vec<Operand> operands(s.function.arena());
+  operands.push_back(callee);
+  for (Reg reg = first; const VReg argument : arguments) operands.push_back(Operand::use(argument, reg++));
+  operands.append({Operand::define(result, first), s.function.make_clobbers(clobbers)});
+  s.emit_list(opcode, operands);
+  s.function.frame.has_calls = true;
+  return result;
+}
+
+void define_exception(Selector& s, Value pad) {
   Operand defined[2];
   const u32 count = s.type(pad) == ir::types::results ? 2 : !s.type(pad).is_void();
-  for (u32 i = 0; i < count; ++i) defined[i] = s.define(result_of(s, pad, i), first + i);
+  RegSet::Iterator reg = s.function.target.registers.exception_registers.begin();
+  for (u32 i = 0; i < count; ++i, ++reg) defined[i] = s.define(result_of(s, pad, i), *reg);
   s.emit_list(generic::entry, {defined, count});
 }
 
-ir::TlsModel tls_model(const Selector& s, ir::GlobalId variable, bool binds_locally) {
-  using enum ir::TlsModel;
-  const ir::Module& module = s.source.module();
-  const bool is_shared = s.function.options.relocation_model == emit::RelocationModel::pic && !module.is_pie;
-  const ir::TlsModel safe =
-      is_shared ? (binds_locally ? local_dynamic : general_dynamic) : (binds_locally ? local_exec : initial_exec);
-  return std::max(safe, module[variable].tls);
+void note_stack_operation(Frame& frame, const ir::Inst& inst) {
+  constexpr u32 max_depth = 1 << 16;
+  switch (inst.op()) {
+    case Op::dynamic_alloca:
+      if (inst.payload() > 30) unsupported("an alloca aligned to more than 1 GiB");
+      [[fallthrough]];
+    case Op::stack_restore: frame.has_dynamic_allocas = true; break;
+    case Op::frame_address:
+    case Op::return_address:
+      if (inst.payload() > max_depth) unsupported("the address of a frame more than ", max_depth, " calls up");
+      break;
+    // It destroys every register, so all that lives across it is in the frame when a longjmp comes back.
+    case Op::builtin_setjmp: frame.needs_frame_pointer = frame.calls_returns_twice = true; break;
+    default: break;
+  }
 }
 
 }  // namespace lathe::machine

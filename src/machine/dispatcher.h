@@ -4,7 +4,9 @@
 // They are found through their first argument, so the calls are direct.
 #pragma once
 
-#include "machine/selector.h"
+#include "ir/type_infos.h"
+#include "machine/addresses.h"
+#include "machine/calls.h"
 #include "machine/target.h"
 #include "support/error.h"
 
@@ -13,10 +15,6 @@ namespace lathe::machine {
 template <typename Self>
 class Dispatcher : public Selector {
  public:
-  bool is_optimizing() const { return function.options.optimize; }
-  bool is_pic() const { return function.options.relocation_model == emit::RelocationModel::pic; }
-  emit::CodeModel code_model() const { return function.options.code_model; }
-
   // Whether a load or store takes more than the plain instruction. A target that orders memory strongly hides this.
   static bool needs_barrier(const ir::Inst& inst) { return inst.access().ordering > ir::Ordering::monotonic; }
 
@@ -37,6 +35,11 @@ class Dispatcher : public Selector {
   void select(Value value) final;
   void select_entry() final { lower_entry(self()); }
   VReg materialize(Value leaf) final;
+  u32 exception_number(ir::GlobalId type) {
+    return (type_infos_ ? *type_infos_ : type_infos_.emplace(source)).number(type);
+  }
+
+  std::optional<ir::TypeInfos> type_infos_;
 };
 
 template <typename Self>
@@ -67,9 +70,11 @@ void Dispatcher<Self>::select(Value value) {
         unsupported("a musttail call that is not just before its return");
       return lower_call(s, value);
     case Op::ret: return lower_return(s, value);
-    case Op::landing_pad:
-    case Op::eh_type_id: return lower_exception(s, value);
+    case Op::landing_pad: return define_exception(s, value);
+    case Op::eh_type_id: return alias(value, constant(s, exception_number(inst.global())));
     case Op::va_start:
+      if (!source.signature.is_variadic) fail("va_start in a function that is not variadic");
+      [[fallthrough]];
     case Op::va_copy:
     case Op::va_arg: return lower_variadic(s, value);
     case Op::dynamic_alloca:
@@ -79,7 +84,7 @@ void Dispatcher<Self>::select(Value value) {
     case Op::return_address:
     case Op::return_address_slot:
     case Op::builtin_setjmp:
-    case Op::builtin_longjmp: return lower_stack_operation(s, value);
+    case Op::builtin_longjmp: note_stack_operation(function.frame, inst); return lower_stack_operation(s, value);
     case Op::stack_guard:
     case Op::tls_address:
     case Op::thread_pointer: return lower_thread_local(s, value);

@@ -16,30 +16,46 @@ inline u8 promised_extension(const ir::Param& param) {
 // The bits of an integer that may be ones.
 u64 possible_bits(const Selector& s, Value value, u32 depth = 3);
 
-// Assumes that every phi is extended both ways, and strikes out what an argument contradicts. A function whose phis
-// do not settle in a few rounds is not worth more. `extension_of` reads `extensions` when it meets a phi.
-template <typename ExtensionOf>
-void find_phi_extensions(const ir::Function& source, IdVec<Value, u8>& extensions, ExtensionOf extension_of) {
+// For facts about phis that are assumed until an argument contradicts them. `weaken(phi, argument)` returns whether it
+// gave one up. False if they do not settle in a few rounds, and then none may be believed.
+template <typename Weaken>
+bool settle_phis(const ir::Function& source, Weaken weaken) {
   constexpr u32 max_rounds = 6;
-  extensions.resize(source.insts.size(), with_both);
   for (u32 round = 0; round < max_rounds; ++round) {
     bool changed = false;
     for (const ir::BlockId block : source.order) {
       for (const ir::Edge& edge : source.edges(block)) {
         const Span<const Value> arguments = source.arguments(edge);
-        for (u32 i = 0; i < arguments.size(); ++i) {
-          const Value phi = source.phis(edge.target)[i];
-          u8& known = extensions[phi];
-          if (known == 0 || !source.type(phi).is_integer() || source.type(phi) == ir::types::i1) continue;
-          const u8 kept = known & extension_of(arguments[i]);
-          changed |= kept != known;
-          known = kept;
-        }
+        for (u32 i = 0; i < arguments.size(); ++i) changed |= weaken(source.phis(edge.target)[i], arguments[i]);
       }
     }
-    if (!changed) return;
+    if (!changed) return true;
   }
-  extensions.assign(source.insts.size(), 0);
+  return false;
 }
+
+// Knows of none until `find` is called, which is left until a selector first asks about a phi.
+class PhiExtensions {
+ public:
+  explicit PhiExtensions(Arena& arena) : known_(arena) {}
+
+  u8 operator[](Value phi) const { return known_.empty() ? 0 : known_[phi]; }
+
+  // `extension_of(value)` reads this when it meets a phi.
+  template <typename ExtensionOf>
+  void find(const Selector& s, ExtensionOf extension_of) {
+    if (!s.is_optimizing() || !known_.empty()) return;
+    known_.resize(s.source.insts.size(), with_both);
+    const auto weaken = [&](Value phi, Value argument) {
+      const u8 assumed = known_[phi];
+      if (assumed == 0 || !s.type(phi).is_integer() || s.type(phi) == ir::types::i1) return false;
+      return (known_[phi] = assumed & extension_of(argument)) != assumed;
+    };
+    if (!settle_phis(s.source, weaken)) known_.assign(known_.size(), 0);
+  }
+
+ private:
+  IdVec<Value, u8> known_;
+};
 
 }  // namespace lathe::machine

@@ -118,6 +118,12 @@ class Function {
   const InstInfo& info(Opcode opcode) const { return table_[opcode]; }
   const InstInfo& info(const Inst& inst) const { return table_[inst.opcode]; }
 
+  bool is_naked() const { return source.attributes().has(ir::attribute::naked); }
+  // Whether the user asks for one. Selection has to have found the calls.
+  bool wants_frame_pointer() const {
+    return options.frame_pointer == ir::FramePointer::all ||
+           (options.frame_pointer == ir::FramePointer::non_leaf && frame.has_calls);
+  }
   BlockId entry() const { return order[0]; }
   u32 block_count() const { return blocks.size(); }
   Span<Inst> code(BlockId block) { return insts[blocks[block].insts]; }

@@ -27,7 +27,7 @@ class Hoister {
       const analysis::LoopId loop = loops_.innermost(block);
       if (!loop || !home_of_[loop]) continue;
       for (Inst& inst : function_.code(block))
-        if (is_movable(inst) && send(inst, home_of_[loop])) inst = {generic::nop, 0, 0, {}};
+        if (is_movable(inst) && send(inst, home_of_[loop])) inst = deleted;
     }
     for (const BlockId block : loops_.order())
       if (arrivals_[block]) receive(block, *arrivals_[block]);

@@ -194,6 +194,8 @@ enum : Opcode {
 };
 }  // namespace generic
 
+inline constexpr Inst deleted = {generic::nop, 0, 0, {}};
+
 // A row of a target's instruction table, as far as shared code needs it.
 struct InstInfo {
   enum Property : u32 {

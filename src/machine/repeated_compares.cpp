@@ -25,7 +25,7 @@ void drop_repeated_compares(Function& function) {
     for (Inst& inst : function.code(block)) {
       if (!function.info(inst).has(InstInfo::writes_flags | InstInfo::pseudo | InstInfo::call)) continue;
       if (latest && are_same(function, *latest, inst)) {
-        inst = {generic::nop, 0, 0, {}};
+        inst = deleted;
       } else {
         latest = is_pure_compare(function, inst) ? &inst : nullptr;
       }

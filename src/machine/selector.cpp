@@ -218,7 +218,7 @@ void Selector::select_block(BlockId block) {
   trace_rule();
   const Slice edges = function.edge_pool.append(edges_);
   reverse_from(code, first);
-  if (function.options.optimize) sink_increments();
+  if (is_optimizing()) sink_increments();
 
   for (u32 index = bounds.terminator.index, last = bounds.first + bounds.phi_count; index-- > last;) {
     const Value value(index);
@@ -284,7 +284,7 @@ void Selector::finish_block(BlockId block, u32 first, Slice edges) {
     Inst& marker = function.insts[at];
     if (marker.opcode != split_marker) continue;
     const Split split = splits_[marker.first_operand];
-    marker = {generic::nop, 0, 0, {}};
+    marker = deleted;
     function.blocks[block].insts = {first, at - first};
     function.blocks[block].edges = split.edges;
     place_after(block, split.next);

@@ -20,6 +20,10 @@ class Selector {
   // Selects the whole function.
   void run();
 
+  bool is_optimizing() const { return function.options.optimize; }
+  bool is_pic() const { return function.options.relocation_model == emit::RelocationModel::pic; }
+  emit::CodeModel code_model() const { return function.options.code_model; }
+
   // The IR.
 
   const ir::Inst& operator[](Value value) const { return source[value]; }
@@ -40,6 +44,9 @@ class Selector {
     if (values_[value].uses != 1 || is_demanded(value) || !is_in_block(value) || source.has_effect(inst)) return false;
     return !inst.has(ir::OpInfo::reads) || values_[value].epoch == values_[current_].epoch;
   }
+  // Whether the current instruction may do a pure operation's work itself, whatever else uses it. If all its users do,
+  // it needs no code of its own.
+  bool may_absorb(Value value) const { return is_in_block(value) && !is_demanded(value); }
   bool can_sink(Value load) const { return op(load) == ir::Op::load && can_fold(load); }
   // Whether `value` is this integer, or a vector of it.
   bool is_constant(Value value, i64 number) const;
@@ -59,6 +66,8 @@ class Selector {
     const VReg known = values_[value].vreg;
     return known ? known : first_vreg(value);
   }
+  // The register of a parameter that some user has asked for, or none.
+  VReg demanded_argument(u32 index) const { return argument(index) ? values_[argument(index)].vreg : VReg(); }
   Operand use(Value value) { return Operand::use(vreg(value)); }
   Operand use(Value value, Reg reg) { return Operand::use(vreg(value), reg); }
   Operand define(Value value) { return Operand::define(vreg(value)); }

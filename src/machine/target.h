@@ -24,7 +24,7 @@ struct RegisterInfo {
   Span<const RegClassInfo> classes;
   Span<const u16> dwarf_numbers;
   RegSet callee_saved;         // Under the C convention: the first use of each costs a save and a restore.
-  RegSet exception_registers;  // Hold the exception on the way into a landing pad.
+  RegSet exception_registers;  // Into a landing pad, the lower brings the exception and the higher its number.
   RegSet preferred;            // Tried first where nothing else decides, say for their shorter encodings.
   u32 stack_alignment;
 };

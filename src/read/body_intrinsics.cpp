@@ -50,12 +50,15 @@ Value BodyBuilder::call_intrinsic() {
     case Form::block_memory: return block_memory();
     case Form::masked_memory: return masked_memory();
     case Form::prefetch: {
-      const u32 payload = (immediate(args[2]) & 3) | (immediate(args[1]) != 0) << 2 | (immediate(args[3]) == 0) << 3;
-      return build.add({Op::prefetch, {}, args[0], {}, payload});
+      const ir::Prefetch hint{static_cast<u8>(immediate(args[2]) & 3), immediate(args[1]) != 0,
+                              immediate(args[3]) == 0};
+      return build.add({Op::prefetch, {}, args[0], {}, std::bit_cast<u32>(hint)});
     }
     case Form::lifetime: lifetime_marker(); return {};
-    case Form::sanitizer_trap:
-      return build.add({Op::trap, {}, {}, {}, static_cast<u32>(immediate(args[0]) << 8 | u8(ir::TrapKind::sanitizer))});
+    case Form::sanitizer_trap: {
+      const ir::Trap trap{ir::TrapKind::sanitizer, static_cast<u8>(immediate(args[0]))};
+      return build.add({Op::trap, {}, {}, {}, std::bit_cast<u32>(trap)});
+    }
     case Form::type_id: {
       const bool is_null = function_.is_constant(args[0], 0);
       if (!is_null && function_.op(args[0]) != Op::global_address) fail("llvm.eh.typeid.for needs a global");

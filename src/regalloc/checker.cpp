@@ -184,6 +184,7 @@ void Checker::check_constraints(const Inst& inst) const {
   const Span<const machine::RegClassInfo> classes = function_.target.registers.classes;
   std::vector<Reg> tied[2];
   RegSet uses, late_uses, defs, early_defs;
+  RegSet fixed[2];  // Uses, then definitions. Inline assembly may name one register for an input and an early output.
   for (u32 i = 0; i < inst.operand_count; ++i) {
     const Operand& before = original_[inst.first_operand + i];
     const Operand& operand = function_.operands(inst)[i];
@@ -194,6 +195,7 @@ void Checker::check_constraints(const Inst& inst) const {
     require(operand.reg % width == 0, "an operand's register is not aligned to its width");
     if (before.has(Operand::fixed)) {
       require(operand.reg == before.reg, "an operand left its fixed register");
+      fixed[operand.is_def()].add(operand.reg, width);
     } else {
       const RegSet allowed = classes[function_.vregs[operand.vreg()].reg_class].regs & classes[before.detail].regs;
       require((allowed - function_.frame.reserved).has_all(operand.reg, width),
@@ -210,7 +212,7 @@ void Checker::check_constraints(const Inst& inst) const {
     }
   }
   require(tied[0] == tied[1] || info.has(InstInfo::untieable), "tied operands have different registers");
-  require((early_defs & uses).empty(), "an early definition overwrites a use");
+  require(((early_defs & uses) - (fixed[0] & fixed[1])).empty(), "an early definition overwrites a use");
   require((late_uses & (defs | function_.clobbers(inst))).empty(), "a late use is overwritten");
 }
 

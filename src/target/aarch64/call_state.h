@@ -1,7 +1,6 @@
 // What the lowering of one function's entry, calls, returns and stack operations shares.
 #pragma once
 
-#include "ir/type_infos.h"
 #include "machine/calls.h"
 #include "target/aarch64/calling_convention.h"
 #include "target/aarch64/selector.h"
@@ -22,12 +21,8 @@ struct CallState {
   ir::SlotId unnamed_registers[2];
   // All that a variadic function passes on by `musttail`, each in the register in which it came.
   Vec<Operand> forwarded;
-  std::optional<ir::TypeInfos> type_infos;
   Vec<Operand> operands;  // Of the call, return or entry being built.
 };
-
-// A slot for what is `offset` bytes into the arguments on the stack.
-Operand incoming_slot(Selector& s, i64 offset);
 
 // The register that passes or returns a value: in the right bank, and extended if the signature asks.
 VReg passed_register(Selector& s, const ir::Param& param, Value value);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "machine/calls.h"
 #include "support/error.h"
 #include "target/aarch64/legality.h"
 
@@ -80,7 +81,7 @@ void ArgumentPlacer::start_block(const Param& first, u32 length) {
 
 Place ArgumentPlacer::on_stack(u64 size, u64 alignment) {
   const u64 start = align_to(offset_, alignment);
-  if (size > 1 << 30 || start + size > 1 << 30) unsupported("more than 1 GiB of arguments");
+  machine::check_argument_bytes(std::max<u64>({size, start + size}));
   offset_ = start + size;
   return {.offset = static_cast<u32>(start)};
 }

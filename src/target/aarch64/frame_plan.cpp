@@ -15,22 +15,21 @@ using machine::Slot;
 void reserve_frame_registers(Function& function) {
   machine::Frame& frame = function.frame;
   frame.reserved |= reserved_registers;
-  if (function.source.attributes().has(ir::attribute::naked)) return;
+  if (function.is_naked()) return;
 
-  const ir::FramePointer wish = function.options.frame_pointer;
-  frame.needs_frame_pointer |= frame.has_dynamic_allocas || wish == ir::FramePointer::all ||
-                               (wish == ir::FramePointer::non_leaf && frame.has_calls);
+  frame.needs_frame_pointer |= frame.has_dynamic_allocas || function.wants_frame_pointer();
   for (const Slot& slot : function.slots)
     frame.needs_frame_pointer |= slot.kind == Slot::Kind::local && slot.alignment > stack_alignment;
   // A leaf that has no record of its own still leaves the chain of records whole.
-  if (frame.needs_frame_pointer || wish != ir::FramePointer::none) frame.reserved.add(frame_pointer);
+  if (frame.needs_frame_pointer || function.options.frame_pointer != ir::FramePointer::none)
+    frame.reserved.add(frame_pointer);
   if (frame.has_dynamic_allocas) frame.reserved.add(base_pointer);
 }
 
 FrameLayout lay_out_frame(Function& function) {
   const machine::Frame& frame = function.frame;
   FrameLayout layout;
-  if (function.source.attributes().has(ir::attribute::naked)) return layout;
+  if (function.is_naked()) return layout;
 
   const RegSet record = {frame_pointer, link_register};
   layout.has_frame_pointer = frame.needs_frame_pointer;

@@ -19,11 +19,6 @@ class Statement final : public machine::AsmStatement {
     check_reserved_registers(general_registers - reserved_registers - machine::RegSet{x18});
   }
 
-  void append_text(std::string& out) const {
-    append_template(out);
-    append_stubs(out);
-  }
-
  private:
   bool print_operand(const Slot& slot, char modifier, std::string& out) const override {
     switch (slot.shape.kind) {
@@ -58,16 +53,13 @@ class Statement final : public machine::AsmStatement {
 }  // namespace
 
 void print_inline_asm(const Function& function, const Inst& inst, const machine::SymbolNames& names, std::string& out) {
-  out += "\t//APP\n";
-  Statement(function, inst, names).append_text(out);
-  out += "\t//NO_APP\n";
+  Statement(function, inst, names).append_marked(out);
 }
 
 void encode_inline_asm(const Function& function, const Inst& inst, Vec<u8>& bytes, Vec<machine::Fixup>& fixups) {
   const machine::Placeholders placeholders;
   const Statement statement(function, inst, placeholders);
-  std::string text;
-  statement.append_text(text);
+  const std::string text = statement.text();
   if (text.empty()) return;
   Assembler assembler(function.arena());
   const u32 start = bytes.size();

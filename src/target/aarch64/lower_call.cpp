@@ -59,10 +59,7 @@ class CallBuilder {
     s.emit_list(symbol_ ? BL : BLR, operands_);
     move_results(first_result);
 
-    machine::Frame& frame = s.function.frame;
-    frame.has_calls = true;
-    frame.outgoing_size = std::max(frame.outgoing_size, placer_.stack_size());
-    frame.calls_returns_twice |= (details_.attributes & ir::attribute::returns_twice) != 0;
+    note_call(s.function.frame, details_, placer_.stack_size());
   }
 
   void emit_tail_call(bool uses_memory) {

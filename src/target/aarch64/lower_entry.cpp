@@ -1,4 +1,4 @@
-// Selects the ways into and out of a function: its arguments, named or not, its returns and its landing pads.
+// Selects the ways into and out of a function: its arguments, named or not, and its returns.
 //
 // Register arguments are fixed definitions of `generic::entry`, and results are fixed uses of the return. An argument
 // in memory stays where the caller put it: its load is a recipe, run wherever the value is needed.
@@ -52,7 +52,7 @@ class EntryBuilder {
   void run() {
     state_.operands.clear();
     for (u32 i = 0; i < params_.size(); ++i)
-      if (const VReg result = demanded(i); result && state_.places[i].reg != no_reg)
+      if (const VReg result = s.demanded_argument(i); result && state_.places[i].reg != no_reg)
         arrive(changes_bank(s, params_[i]) ? s.new_vreg(fpr) : result, state_.places[i].reg);
     for (const Operand& forwarded : state_.forwarded) arrive(forwarded.vreg(), forwarded.reg);
     for (const bool is_vector : {false, true}) define_unnamed(is_vector);
@@ -60,18 +60,13 @@ class EntryBuilder {
 
     for (const bool is_vector : {false, true}) save_unnamed(is_vector);
     for (u32 i = 0; i < params_.size(); ++i) {
-      const VReg result = demanded(i);
+      const VReg result = s.demanded_argument(i);
       const Operand home = result ? receive(params_[i], state_.places[i], result) : Operand();
       s.function.parameters.push_back(params_[i].type.is_pointer() ? home : Operand());
     }
   }
 
  private:
-  VReg demanded(u32 index) const {
-    const Value leaf = s.argument(index);
-    return leaf && s.is_demanded(leaf) ? s.vreg(leaf) : VReg();
-  }
-
   void arrive(VReg vreg, Reg reg) { state_.operands.push_back(Operand::define(arrived_[reg] = vreg, reg)); }
 
   void define_unnamed(bool is_vector) {
@@ -124,7 +119,6 @@ void forward_unnamed(Selector& s) {
 }
 
 void lower_va_start(Selector& s, Value list) {
-  if (!s.source.signature.is_variadic) fail("va_start in a function that is not variadic");
   CallState& state = *s.call_state;
   const auto store = [&](Opcode opcode, VReg value, i32 field) {
     s.emit(opcode, value, address(s, list, opcode == STRX ? 8 : 4, field));
@@ -165,10 +159,6 @@ void lower_va_arg(Selector& s, Value value) {
 
 }  // namespace
 
-Operand incoming_slot(Selector& s, i64 offset) {
-  return Operand::slot(s.function.slots.add({8, 8, machine::Slot::Kind::incoming, offset}));
-}
-
 void begin_function(Selector& s) {
   const ir::Signature& signature = s.source.signature;
   check_convention(signature.convention);
@@ -200,13 +190,6 @@ void lower_return(Selector& s, Value ret) {
     if (s.op(values[i]) != ir::Op::undef) uses.push_back(Operand::use(passed_register(s, results[i], values[i]), reg));
   }
   s.emit_list(RET, uses);
-}
-
-void lower_exception(Selector& s, Value value) {
-  if (s.op(value) == ir::Op::landing_pad) return define_exception(s, value, x0);
-  std::optional<ir::TypeInfos>& type_infos = s.call_state->type_infos;
-  if (!type_infos) type_infos.emplace(s.source);
-  s.alias(value, constant(s, type_infos->number(s[value].global())));
 }
 
 void lower_variadic(Selector& s, Value value) {

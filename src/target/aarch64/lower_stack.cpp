@@ -16,8 +16,6 @@ using ir::TlsModel;
 constexpr i32 return_address_offset = 8;
 
 VReg frame_address(Selector& s, u32 depth) {
-  constexpr u32 max_depth = 1 << 16;
-  if (depth > max_depth) unsupported("the address of a frame more than ", max_depth, " calls up");
   s.function.frame.needs_frame_pointer = true;
   VReg frame = s.compute(gpr, MOVX, Operand::physical(frame_pointer));
   for (u32 i = 0; i < depth; ++i) frame = s.compute(gpr, LDRX, at(frame));
@@ -29,7 +27,7 @@ VReg thread_pointer(Selector& s) { return s.compute(gpr, MRS, tpidr_el0); }
 void lower_tls_address(Selector& s, Value value) {
   const ir::GlobalId id = s[value].global();
   const Operand variable = Operand::of(machine::OperandKind::global, id.index);
-  const TlsModel model = tls_model(s, id, binds_locally(s, variable));
+  const TlsModel model = tls_model(s, id);
   if (model == TlsModel::local_exec) {
     const VReg high = s.compute(gpr, ADD_LOW, thread_pointer(s), modified(variable, tprel_hi12), 0);
     return s.produce(ADD_LOW, high, modified(variable, tprel_lo12_nc), 0);
@@ -49,17 +47,14 @@ void lower_tls_address(Selector& s, Value value) {
 
 void lower_stack_operation(Selector& s, Value value) {
   const ir::Inst& inst = s[value];
-  machine::Frame& frame = s.function.frame;
   switch (inst.op()) {
     case Op::dynamic_alloca: {
-      if (inst.payload() > 30) unsupported("an alloca aligned to more than 1 GiB");
-      frame.has_dynamic_allocas = true;
       const bool is_word = s.type(inst[0]) == ir::types::i32;
       return s.produce(DYNAMIC_ALLOCA, is_word ? s.compute(gpr, MOVW, inst[0]) : zero_extended(s, inst[0]),
                        inst.payload());
     }
     case Op::stack_save: return s.produce(ADDXri, Operand::physical(sp), 0);
-    case Op::stack_restore: frame.has_dynamic_allocas = true; return s.emit(STACK_RESTORE, inst[0]);
+    case Op::stack_restore: return s.emit(STACK_RESTORE, inst[0]);
     case Op::frame_address: return s.alias(value, frame_address(s, inst.payload()));
     case Op::return_address: return s.produce(LDRX, at(frame_address(s, inst.payload()), return_address_offset));
     case Op::return_address_slot: return s.produce(ADDXri, frame_address(s, 0), return_address_offset);

@@ -114,7 +114,7 @@ class BlockMerger {
     const Function::Operands upper = function_.operands(code_[stays_is_lower ? goes : stays]);
     code_[stays] = function_.make(pair_form(code_[stays].opcode), {lower[0], upper[0], lower[1], lower[2], lower[3]},
                                   code_[stays].location);
-    code_[goes] = {generic::nop, 0, 0, {}};
+    code_[goes] = machine::deleted;
   }
 
   // Steps.
@@ -133,7 +133,7 @@ class BlockMerger {
     for (u32 i = 0; i < access.count; ++i)
       if (reg(code_[at], i) == access.base) return;
     function_.operands(code_[at]).back() = Operand::immediate(step, mode);
-    code_[addition] = {generic::nop, 0, 0, {}};
+    code_[addition] = machine::deleted;
   }
 
   void find_step(u32 at, const Access& access) {

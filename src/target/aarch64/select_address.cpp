@@ -4,7 +4,7 @@
 //                                                store may take :lo12:s in its address.
 //   adrp r, :got:s;  ldr r, [r, :got_lo12:s]     All else, and in the large code model every global.
 
-#include "machine/calls.h"
+#include "machine/addresses.h"
 #include "target/aarch64/encoding.h"
 #include "target/aarch64/selector.h"
 
@@ -12,6 +12,8 @@ namespace lathe::aarch64 {
 namespace {
 
 using ir::Op;
+using machine::Displaced;
+using machine::is_sum;
 using machine::OperandKind;
 using machine::symbol_of;
 
@@ -52,32 +54,10 @@ std::optional<Address> paged_address(Selector& s, const ir::Inst& leaf, i64 offs
   return Address{Operand::use(entry.page), modified(symbol, lo12), Operand::immediate(entry.page_addend)};
 }
 
-bool is_sum(const ir::Inst& inst) {
-  return inst.op() == Op::ptr_add || inst.op() == Op::add ||
-         (inst.op() == Op::bit_or && (inst.flags() & ir::flag::disjoint));
-}
-
-// A pointer as a value plus a constant.
-struct Displaced {
-  Value base;
-  i64 offset;
-};
-
-// Absorbing a sum that stays in a register anyway would only keep its operand alive beside it.
 Displaced strip_offsets(const Selector& s, Value pointer, i64 offset, u32 size) {
-  if (s.type(pointer).bits() != 64) unsupported("memory access through a ", s.type(pointer).bits(), "-bit pointer");
-  for (u32 steps = 0; steps < 4; ++steps) {
-    const ir::Inst& inst = s[pointer];
-    const bool is_cast = inst.op() == Op::bitcast && s.rule_type(inst[0]) == ir::types::i64;
-    if (!is_cast && !(is_sum(inst) && s.op(inst[1]) == Op::constant)) break;
-    const bool is_in_slot = s.op(inst[0]) == Op::stack_slot;
-    if (!is_in_slot && (s.is_demanded(pointer) || !(s.is_in_block(pointer) || s.is_optimizing()))) break;
-    const auto total = static_cast<i64>(offset + (is_cast ? 0 : s[inst[1]].bits()));
-    if (!is_offset(total, size) && !(fits_signed(total, 31) && (is_in_slot || s.can_fold(pointer)))) break;
-    pointer = inst[0];
-    offset = total;
-  }
-  return {pointer, offset};
+  return machine::strip_offsets(s, {pointer, offset}, [&](i64 total, Value sum) {
+    return is_offset(total, size) || (fits_signed(total, 31) && (s.op(s[sum][0]) == Op::stack_slot || s.can_fold(sum)));
+  });
 }
 
 Address displace(Selector& s, VReg base, i64 offset, u32 size) {
@@ -134,7 +114,7 @@ Address address(Selector& s, Value pointer, u32 size, i32 offset) {
     if (const std::optional<Address> paged = paged_address(s, inst, total, size)) return *paged;
     if (is_offset(total, size)) return at(symbol_register(s, symbol_of(inst)), total);
   }
-  if (place.offset == 0 && is_sum(inst) && s.op(inst[1]) != Op::constant && may_absorb(s, place.base))
+  if (place.offset == 0 && is_sum(inst) && s.op(inst[1]) != Op::constant && s.may_absorb(place.base))
     if (const std::optional<Address> with_index = indexed(s, inst[0], inst[1], size)) return *with_index;
   return displace(s, s.vreg(place.base), place.offset, size);
 }
@@ -145,10 +125,6 @@ VReg symbol_register(Selector& s, Operand symbol) {
     entry.address = is_near(s, symbol) ? s.recipe(gpr, LOAD_ADDRESS, symbol, 0) : s.recipe(gpr, LOAD_FROM_GOT, symbol);
   entry.address_block = s.current_block();
   return entry.address;
-}
-
-bool binds_locally(const Selector& s, Operand symbol) {
-  return s.source.module()[ir::GlobalId(symbol.value)].is_dso_local;
 }
 
 VReg materialize_address(Selector& s, Value leaf) {

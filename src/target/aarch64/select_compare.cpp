@@ -29,7 +29,7 @@ u32 flags_that_satisfy(Condition condition) {
   return flags[static_cast<u8>(condition)];
 }
 
-bool is_masking(const Selector& s, Value value) { return s.op(value) == Op::bit_and && may_absorb(s, value); }
+bool is_masking(const Selector& s, Value value) { return s.op(value) == Op::bit_and && s.may_absorb(value); }
 
 // Integers.
 
@@ -220,7 +220,7 @@ Condition set_flags(Selector& s, Value condition, u32 depth) {
     if (inst.op() == Op::fcmp) return compare_floats(s, inst);
     if (inst.op() >= Op::uadd_overflow && inst.op() <= Op::ssub_overflow) return test_overflow(s, condition);
     if (is_negation(s, condition)) return !set_flags(s, inst[0], depth + 1);
-    if (condition == s.current() || may_absorb(s, condition))
+    if (condition == s.current() || s.may_absorb(condition))
       if (const std::optional<Chain> chain = as_chain(s, condition)) return compare_in_chain(s, *chain, depth);
   }
   s.emit(TSTWri, condition, *encode_bitmask(1, 32));
@@ -231,7 +231,7 @@ Condition set_flags(Selector& s, Value condition, u32 depth) {
 
 // Goes to `target` if that bit of the value is set, or if it is clear.
 void branch_on_bit(Selector& s, Value value, u32 bit, bool if_set, Operand target) {
-  for (u32 steps = 0; steps < 3 && may_absorb(s, value); ++steps) {
+  for (u32 steps = 0; steps < 3 && s.may_absorb(value); ++steps) {
     const ir::Inst& inst = s[value];
     const bool is_shift = inst.op() == Op::lshr && s.op(inst[1]) == Op::constant;
     if (is_shift && s[inst[1]].bits() < inst.type().bits() - bit) {

@@ -21,7 +21,7 @@ void store(Selector& s, Value value) {
 }
 
 std::optional<Value> negated(const Selector& s, Value value) {
-  return s.op(value) == Op::fneg && may_absorb(s, value) ? std::optional(s[value][0]) : std::nullopt;
+  return s.op(value) == Op::fneg && s.may_absorb(value) ? std::optional(s[value][0]) : std::nullopt;
 }
 
 VReg sign_bit(Selector& s) {

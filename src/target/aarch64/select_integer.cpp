@@ -46,7 +46,7 @@ bool takes_two_steps(const Selector&, i64 number) { return fits_signed(number, 2
 
 void add_in_steps(Selector& s, Value x, i64 number) { s.alias(s.current(), add_constant(s, s.use(x), number)); }
 
-bool is_in_flags(const Selector& s, Value condition) { return is_condition(s, condition) && may_absorb(s, condition); }
+bool is_in_flags(const Selector& s, Value condition) { return is_condition(s, condition) && s.may_absorb(condition); }
 
 Condition fails(Selector& s, Value condition) { return !set_flags(s, condition); }
 
@@ -137,11 +137,11 @@ std::optional<i32> word_bitmask(const Selector& s, Value value) {
 // A shift looks at only the low five or six bits of its count.
 Value count(Selector& s, Value value) {
   const u64 needed = s.type(value).bits() == 64 ? 63 : 31;
-  if (s.op(value) == Op::zext && s.type(s[value][0]) != ir::types::i1 && may_absorb(s, value)) value = s[value][0];
+  if (s.op(value) == Op::zext && s.type(s[value][0]) != ir::types::i1 && s.may_absorb(value)) value = s[value][0];
   const ir::Inst& inst = s[value];
   const bool is_needless =
       inst.op() == Op::bit_and && s.op(inst[1]) == Op::constant && (~s[inst[1]].bits() & needed) == 0;
-  return is_needless && may_absorb(s, value) ? inst[0] : value;
+  return is_needless && s.may_absorb(value) ? inst[0] : value;
 }
 
 // The word that gives only its far end goes one bit first, so that a count of zero takes none of it.

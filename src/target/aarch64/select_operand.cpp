@@ -7,6 +7,7 @@
 
 #include <algorithm>
 
+#include "machine/extensions.h"
 #include "target/aarch64/selector.h"
 
 namespace lathe::aarch64 {
@@ -72,31 +73,17 @@ u32 bits_in_register(const Selector& s, Value value, u32 depth) {
   }
 }
 
-// Assumes that every phi has nothing above its type, and strikes out what an argument contradicts. A function whose
-// phis do not settle in a few rounds is not worth more.
 void find_phi_bits(Selector& s) {
-  constexpr u32 max_rounds = 6;
-  const ir::Function& source = s.source;
-  s.phi_bits.resize(source.insts.size());
-  for (const ir::BlockId block : source.order)
-    for (const Value phi : source.phis(block)) s.phi_bits[phi] = s.type(phi).is_integer() ? s.type(phi).bits() : 64;
-  for (u32 round = 0; round < max_rounds; ++round) {
-    bool changed = false;
-    for (const ir::BlockId block : source.order) {
-      for (const ir::Edge& edge : source.edges(block)) {
-        const Span<const Value> arguments = source.arguments(edge);
-        for (u32 i = 0; i < arguments.size(); ++i) {
-          u8& known = s.phi_bits[source.phis(edge.target)[i]];
-          const u32 given = known == 64 ? 0 : bits_in_register(s, arguments[i], 2);
-          if (given <= known) continue;
-          known = given <= 32 ? 32 : 64;
-          changed = true;
-        }
-      }
-    }
-    if (!changed) return;
-  }
-  s.phi_bits.assign(source.insts.size(), 64);
+  s.phi_bits.resize(s.source.insts.size());
+  for (const ir::BlockId block : s.source.order)
+    for (const Value phi : s.source.phis(block)) s.phi_bits[phi] = s.type(phi).is_integer() ? s.type(phi).bits() : 64;
+  const auto weaken = [&](Value phi, Value argument) {
+    const u32 given = s.phi_bits[phi] == 64 ? 0 : bits_in_register(s, argument, 2);
+    if (given <= s.phi_bits[phi]) return false;
+    s.phi_bits[phi] = given <= 32 ? 32 : 64;
+    return true;
+  };
+  if (!machine::settle_phis(s.source, weaken)) s.phi_bits.assign(s.phi_bits.size(), 64);
 }
 
 std::optional<u32> constant_count(const Selector& s, const ir::Inst& shift) {
@@ -115,7 +102,7 @@ std::optional<Altered> extension(Selector& s, Value value, u32 shift) {
     const u64 mask = s.op(inst[1]) == Op::constant ? s[inst[1]].bits() : 0;
     bits = mask & (mask + 1) || std::bit_width(mask) == bits ? 0 : std::bit_width(mask);
   }
-  if ((bits != 8 && bits != 16 && bits != 32) || !may_absorb(s, value)) return {};
+  if ((bits != 8 && bits != 16 && bits != 32) || !s.may_absorb(value)) return {};
   // These cost nothing as they are.
   if (inst.op() == Op::sext ? s.can_sink(inst[0]) : significant_bits(s, inst[0]) <= bits) return {};
   const auto kind = static_cast<Extend>(floor_log2(bits / 8) + (inst.op() == Op::sext ? 4 : 0));
@@ -166,7 +153,7 @@ std::optional<Altered> shifted(const Selector& s, Value value) {
   const bool is_left = inst.op() == Op::shl || inst.op() == Op::mul;
   if (!is_left && ((inst.op() != Op::lshr && inst.op() != Op::ashr) || inst.type().bits() < 32)) return {};
   const std::optional<u32> count = constant_count(s, inst);
-  if (!count || !(is_left && *count <= 4 ? may_absorb(s, value) : s.can_fold(value))) return {};
+  if (!count || !(is_left && *count <= 4 ? s.may_absorb(value) : s.can_fold(value))) return {};
   return Altered{inst[0], shifted_by(is_left ? Shift::lsl : inst.op() == Op::lshr ? Shift::lsr : Shift::asr, *count)};
 }
 
@@ -181,7 +168,7 @@ std::optional<Altered> rotated(const Selector& s, Value value) {
 std::optional<Altered> extended(Selector& s, Value value) {
   if (s.op(value) != Op::shl && s.op(value) != Op::mul) return extension(s, value, 0);
   const std::optional<u32> count = constant_count(s, s[value]);
-  return count && *count <= 4 && may_absorb(s, value) ? extension(s, s[value][0], *count) : std::nullopt;
+  return count && *count <= 4 && s.may_absorb(value) ? extension(s, s[value][0], *count) : std::nullopt;
 }
 
 std::optional<i32> bitmask(const Selector& s, Value value) {

@@ -11,18 +11,16 @@ using ir::Op;
 
 // Locality 0 asks for streaming, and 1 to 3 for the caches from the outermost in.
 void select_prefetch(Selector& s, const ir::Inst& inst) {
-  const u32 locality = inst.payload() & 3;
-  const bool is_write = inst.payload() & 4;
-  const bool is_code = inst.payload() & 8;
-  const u32 purpose = is_code ? 1 : is_write ? 2 : 0;
-  s.emit(PRFM, purpose << 3 | (locality == 0 ? 1 : (3 - locality) << 1), inst[0]);
+  const ir::Prefetch hint = inst.prefetch();
+  const u32 purpose = hint.is_code ? 1 : hint.is_write ? 2 : 0;
+  s.emit(PRFM, purpose << 3 | (hint.locality == 0 ? 1 : (3 - hint.locality) << 1), inst[0]);
 }
 
 // The numbers are those that debuggers and sanitizers expect.
-u32 trap_number(u32 payload) {
-  switch (static_cast<ir::TrapKind>(payload & 255)) {
+u32 trap_number(ir::Trap trap) {
+  switch (trap.kind) {
     case ir::TrapKind::debug: return 0xf000;
-    case ir::TrapKind::sanitizer: return 0x5500 | (payload >> 8 & 255);
+    case ir::TrapKind::sanitizer: return 0x5500 | trap.code;
     default: return 1;
   }
 }
@@ -70,7 +68,7 @@ VReg materialize_scalar(Selector& s, Value leaf) {
 void select_machine_operation(Selector& s, Value value) {
   const ir::Inst& inst = s[value];
   if (inst.op() == Op::prefetch) return select_prefetch(s, inst);
-  inst.op() == Op::trap ? s.emit(BRK, trap_number(inst.payload())) : s.produce(MRS, cntvct_el0);
+  inst.op() == Op::trap ? s.emit(BRK, trap_number(inst.trap())) : s.produce(MRS, cntvct_el0);
 }
 
 void select_instructions(machine::Function& function, const Features& features) {

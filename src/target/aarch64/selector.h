@@ -56,10 +56,6 @@ using InstructionSelector = machine::SelectWith<Features, select_instructions>;
 // Of a row's forms for 32 and for 64 bits, the one for a type.
 inline Opcode sized(Opcode for_word, ir::Type type) { return type.bits() == 64 ? x_form(for_word) : for_word; }
 
-// Whether the current instruction may do a pure operation's work itself, whatever else uses it. If all its users do,
-// it needs no code of its own.
-inline bool may_absorb(const Selector& s, Value value) { return s.is_in_block(value) && !s.is_demanded(value); }
-
 // Whether the current sum may take a product without rounding it.
 inline bool may_fuse(const Selector& s, Value product) {
   return s[product].flags() & s[s.current()].flags() & ir::flag::allow_contraction;
@@ -70,7 +66,6 @@ inline bool may_fuse(const Selector& s, Value product) {
 Address address(Selector& s, Value pointer, u32 size, i32 offset = 0);
 // Of a pool constant, label, global or library symbol.
 VReg symbol_register(Selector& s, Operand symbol);
-bool binds_locally(const Selector& s, Operand symbol);
 VReg add_constant(Selector& s, Operand base, i64 number);
 // For any legal type. An integer is loaded with zeros above it.
 Opcode load_opcode(ir::Type type);

@@ -52,8 +52,7 @@ VReg constant_lanes(Selector& s, Type type, Span<const Value> lanes) {
 // Where a scalar is already in a vector register: a float, or what is taken from a lane.
 std::optional<Lane> as_lane(const Selector& s, Value element) {
   const ir::Inst& inst = s[element];
-  if (inst.op() == Op::extract_lane && may_absorb(s, element))
-    return Lane{inst[0], static_cast<u32>(s[inst[1]].bits())};
+  if (inst.op() == Op::extract_lane && s.may_absorb(element)) return Lane{inst[0], static_cast<u32>(s[inst[1]].bits())};
   return inst.type().is_float() ? std::optional(Lane{element, 0}) : std::nullopt;
 }
 

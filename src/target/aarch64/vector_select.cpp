@@ -23,7 +23,7 @@ Shape half_shape(Type type, bool is_high = false) { return static_cast<Shape>(la
 
 std::optional<Value> extended_half(const Selector& s, Value value, Op extension) {
   const ir::Inst& inst = s[value];
-  if (inst.op() != Op::convert_low || inst.reduction() != extension || !may_absorb(s, value)) return {};
+  if (inst.op() != Op::convert_low || inst.reduction() != extension || !s.may_absorb(value)) return {};
   return inst[0];
 }
 std::optional<Value> signed_half(const Selector& s, Value value) { return extended_half(s, value, Op::sext); }

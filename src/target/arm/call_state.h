@@ -1,9 +1,6 @@
 // What the lowering of one function's entry, calls, returns and stack operations shares.
 #pragma once
 
-#include <optional>
-
-#include "ir/type_infos.h"
 #include "machine/calls.h"
 #include "target/arm/calling_convention.h"
 #include "target/arm/frame_plan.h"
@@ -24,7 +21,6 @@ struct CallState {
   FrameRequest request;
   bool overwrites_arguments = false;  // A tail call may store over the incoming arguments.
   VReg unnamed[argument_gpr_count];   // The registers that a `musttail` call hands on for `...`.
-  std::optional<ir::TypeInfos> type_infos;
   // Of the call, return or entry being built.
   Vec<ArgumentPlace> call_places;
   Vec<Operand> operands;

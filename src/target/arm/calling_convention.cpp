@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "machine/calls.h"
 #include "support/error.h"
 
 namespace lathe::arm {
@@ -21,7 +22,6 @@ namespace {
 
 constexpr u32 argument_single_count = 16;
 constexpr u32 max_homogeneous_members = 4;
-constexpr u64 max_area_size = 1 << 30;
 
 Type whole_type(const Param& param) { return param.original.is_void() ? param.type : param.original; }
 bool is_short_vector(Type type) { return type.is_vector() && (type.bits() == 64 || type.bits() == 128); }
@@ -102,7 +102,7 @@ class ArgumentPlacer {
 
   static u64 words_of(const Param& param) {
     if (!param.has(Param::by_value)) return words_in(param.type);
-    if (param.size > max_area_size) unsupported("more than 1 GiB of arguments");
+    machine::check_argument_bytes(param.size);
     return std::max<u64>(1, (param.size + word_size - 1) / word_size);
   }
 
@@ -143,7 +143,7 @@ class ArgumentPlacer {
   }
 
   void grow_to(u64 size, u64 alignment) {
-    if (align_to(size, alignment) > max_area_size) unsupported("more than 1 GiB of arguments");
+    machine::check_argument_bytes(align_to(size, alignment));
     area_.size = align_to(size, alignment);
   }
 

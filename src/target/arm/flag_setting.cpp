@@ -84,7 +84,7 @@ void use_flag_setting_forms(Function& function, bool is_thumb) {
       Inst* definition = find_definition(function, code.first(at), function.operands(code[at])[0].vreg(), is_thumb);
       if (!definition || !reads_only_sign_and_zero(function, code.subspan(at + 1))) continue;
       definition->opcode = flag_setting_form(definition->opcode);
-      code[at] = {machine::generic::nop, 0, 0, {}};
+      code[at] = machine::deleted;
     }
   }
 }

@@ -66,16 +66,14 @@ void reserve_frame_registers(Function& function, const Subtarget& subtarget) {
   frame.reserved |= RegSet{sp, pc};
   if (!subtarget.has(Feature::d32)) frame.reserved |= upper_float_registers;
   if (subtarget.has(Feature::reserve_r9)) frame.reserved.add(r9);
-  if (function.source.attributes().has(ir::attribute::naked)) return;
+  if (function.is_naked()) return;
 
   u64 alignment = least_alignment(function);
   for (const Slot& slot : function.slots)
     if (slot.kind == Slot::Kind::local) alignment = std::max(alignment, slot.alignment);
   if (alignment > max_alignment) unsupported("a stack alignment of ", alignment, " bytes");
-  const ir::FramePointer wanted = function.options.frame_pointer;
-  frame.needs_frame_pointer |= frame.has_dynamic_allocas || alignment > stack_alignment ||
-                               wanted == ir::FramePointer::all ||
-                               (wanted == ir::FramePointer::non_leaf && frame.has_calls);
+  frame.needs_frame_pointer |=
+      frame.has_dynamic_allocas || alignment > stack_alignment || function.wants_frame_pointer();
   if (frame.needs_frame_pointer) frame.reserved.add(frame_pointer(subtarget));
   if (frame.has_dynamic_allocas) frame.reserved.add(base_pointer);
 }
@@ -83,7 +81,7 @@ void reserve_frame_registers(Function& function, const Subtarget& subtarget) {
 FrameLayout lay_out_frame(Function& function, const Subtarget& subtarget) {
   const machine::Frame& frame = function.frame;
   FrameLayout layout;
-  if (function.source.attributes().has(ir::attribute::naked)) return layout;
+  if (function.is_naked()) return layout;
   layout.pushed_arguments = static_cast<const FrameRequest*>(function.target_data)->pushed_arguments;
   layout.has_base_pointer = frame.has_dynamic_allocas;
   layout.outgoing_size = align_to(frame.outgoing_size, stack_alignment);

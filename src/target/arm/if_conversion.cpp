@@ -5,11 +5,11 @@
 //   a triangle   one side is short and leads to the other
 //   an exit      one side is short and returns, or is likely and jumps elsewhere
 //
-// The blocks are laid out already and the edges may be stale, so all is read from the code. A moved block must not
-// write the flags, which its own later instructions need.
+// A moved block must not write the flags, which its own later instructions need.
 
 #include <algorithm>
 
+#include "machine/block_chain.h"
 #include "target/arm/encoding.h"
 #include "target/arm/finish.h"
 
@@ -38,26 +38,17 @@ bool is_predicable(const Function& function, const Inst& inst) {
 
 class IfConverter {
  public:
-  explicit IfConverter(Function& function) : function_(function), nodes_(function.arena(), function.block_count()) {}
+  explicit IfConverter(Function& function) : function_(function) {}
 
   void run() {
-    count_ways_in();
     for (const BlockId block : function_.order) {
       function_.blocks[block].edges = {};  // Some will lead to blocks that have gone.
-      if (!nodes_[block].is_removed) convert(block);
+      if (!chain_.is_removed(block)) convert(block);
     }
-    const auto removed = std::ranges::remove_if(function_.order, [&](BlockId id) { return nodes_[id].is_removed; });
-    function_.order.truncate(function_.order.size() - removed.size());
+    chain_.commit();
   }
 
  private:
-  struct Node {
-    BlockId previous;
-    BlockId next;
-    u32 ways_in = 0;  // Never too few.
-    bool is_removed = false;
-  };
-
   // Where one outcome of a branch leads.
   struct Side {
     BlockId block;
@@ -66,24 +57,6 @@ class IfConverter {
     BlockId exit;                      // None if it returns.
   };
 
-  void count_ways_in() {
-    BlockId previous;
-    for (const BlockId block : function_.order) {
-      nodes_[block].previous = previous;
-      if (previous) nodes_[previous].next = block;
-      nodes_[block].ways_in += !previous || falls_through(function_, previous);
-      nodes_[block].ways_in += function_.blocks[block].is_landing_pad;
-      for (const Inst& inst : function_.code(block))
-        if (inst.opcode == B || inst.opcode == Bcc) ++nodes_[target_of(inst)].ways_in;
-      previous = block;
-    }
-    for (const Span<BlockId> table : function_.jump_tables)
-      for (const BlockId target : table) ++nodes_[target].ways_in;
-    for (const ir::Label& label : function_.labels)
-      if (label.block) ++nodes_[label.block].ways_in;
-  }
-
-  BlockId target_of(const Inst& branch) const { return BlockId(function_.operands(branch)[0].value); }
   bool is_jump(const Inst& inst) const {
     return inst.opcode == B && condition_of(function_.operands(inst)) == Condition::always;
   }
@@ -99,14 +72,14 @@ class IfConverter {
 
   Side examine(BlockId block, Condition condition, BlockId from) const {
     const Side refused{block, condition};
-    if (nodes_[block].ways_in != 1 || block == from) return refused;
-    Side side{block, condition, 0, nodes_[block].next};
+    if (ways_in_[block] != 1 || block == from) return refused;
+    Side side{block, condition, 0, chain_.next(block)};
     bool returns = false;
     for (const Inst& inst : function_.code(block)) {
       if (inst.opcode < machine::generic::first_target) {
-        if (!is_harmless_step(inst, nodes_[from].next == block)) return refused;
+        if (!is_harmless_step(inst, chain_.next(from) == block)) return refused;
       } else if (is_jump(inst)) {
-        side.exit = target_of(inst);
+        side.exit = target_of(function_, inst);
       } else {
         if (++side.size > most_instructions || !is_predicable(function_, inst)) return refused;
         returns |= function_.info(inst).has(InstInfo::returns);
@@ -120,21 +93,21 @@ class IfConverter {
     const bool is_likely = function_.blocks[side.block].frequency * 4 >= function_.blocks[from].frequency;
     if (side.exit == other.block) return side.size <= (is_likely ? most_instructions : most_before_exit);
     // At the end of a loop, the branch back would have to stay.
-    const bool needs_jump = nodes_[from].next == side.block && nodes_[side.block].next != other.block;
+    const bool needs_jump = chain_.next(from) == side.block && chain_.next(side.block) != other.block;
     if (!side.exit) return !needs_jump && side.size <= most_before_exit + is_likely;
     // Only a jump that is there already can be traded for the condition.
-    return is_likely && side.size <= most_before_exit && side.exit != nodes_[side.block].next;
+    return is_likely && side.size <= most_before_exit && side.exit != chain_.next(side.block);
   }
 
   void convert(BlockId block) {
     Span<const Inst> code = function_.code(block);
     const bool has_jump = !code.empty() && is_jump(code.back());
-    const BlockId otherwise = has_jump ? target_of(code.back()) : nodes_[block].next;
+    const BlockId otherwise = has_jump ? target_of(function_, code.back()) : chain_.next(block);
     code = code.first(code.size() - has_jump);
     if (code.empty() || code.back().opcode != Bcc || !otherwise) return;
     const Inst branch = code.back();
     const Condition condition = condition_of(function_.operands(branch));
-    const Side taken = examine(target_of(branch), condition, block);
+    const Side taken = examine(target_of(function_, branch), condition, block);
     const Side fallen = examine(otherwise, inverse(condition), block);
 
     const bool is_diamond = taken.exit && taken.exit == fallen.exit && taken.size + fallen.size <= most_instructions;
@@ -145,7 +118,7 @@ class IfConverter {
     const u32 start = function_.insts.append(code.first(code.size() - 1)).start;
     if (moves_fallen) absorb(fallen, after, branch.location);
     if (is_diamond || !moves_fallen) absorb(taken, after, branch.location);
-    if (nodes_[block].next != after)
+    if (chain_.next(block) != after)
       function_.insts.push_back(function_.make(B, {Operand::block(after)}, branch.location));
     function_.blocks[block].insts = {start, function_.insts.size() - start};
   }
@@ -161,14 +134,12 @@ class IfConverter {
     }
     if (side.exit && side.exit != after)
       function_.insts.push_back(function_.make(Bcc, {Operand::block(side.exit), predicate(side.condition)}, location));
-    Node& node = nodes_[side.block];
-    node.is_removed = true;
-    nodes_[node.previous].next = node.next;
-    if (node.next) nodes_[node.next].previous = node.previous;
+    chain_.remove(side.block);
   }
 
   Function& function_;
-  IdVec<BlockId, Node> nodes_;
+  const IdVec<BlockId, u32> ways_in_ = count_ways_in(function_, falls_through);
+  machine::BlockChain chain_{function_};
 };
 
 }  // namespace

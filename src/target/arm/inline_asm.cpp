@@ -20,11 +20,6 @@ class Statement final : public machine::AsmStatement {
     check_reserved_registers(general_registers);
   }
 
-  void append_text(std::string& out) const {
-    append_template(out);
-    append_stubs(out);
-  }
-
  private:
   void append_load(machine::Reg reg, u32 number, std::string& out) const override {
     append(out, "\tmovw ", register_info.names[reg], ", #", number, '\n');
@@ -91,19 +86,13 @@ class Statement final : public machine::AsmStatement {
 
 // A template may leave the assembler in the other mode, or in the old syntax.
 void print_inline_asm(const Function& function, const Inst& inst, const machine::SymbolNames& names, std::string& out) {
-  out += "\t@APP\n";
-  Statement(function, inst, names).append_text(out);
-  out += "\t@NO_APP\n";
+  Statement(function, inst, names).append_marked(out);
   if (machine::asm_source(function, inst).text.find('.') != std::string_view::npos)
     append(out, "\t.syntax\tunified\n\t", is_thumb(function) ? ".thumb" : ".arm", '\n');
 }
 
 void encode_inline_asm(const Function& function, const Inst& inst) {
-  const machine::Placeholders names;
-  const Statement statement(function, inst, names);
-  std::string text;
-  statement.append_text(text);
-  statement.require_no_code(text);
+  Statement(function, inst, machine::Placeholders()).require_no_code();
 }
 
 u32 estimate_inline_asm_size(const Function& function, const Inst& inst) {

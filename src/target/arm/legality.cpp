@@ -1,6 +1,5 @@
 #include "target/arm/legality.h"
 
-#include "legalize/vector_pieces.h"
 #include "support/error.h"
 #include "target/arm/calling_convention.h"
 
@@ -74,16 +73,10 @@ void Legality::check_vector_param(Type type) const {
 
 bool Legality::can_return(const ir::Signature& signature) const {
   const Convention convention(subtarget, signature);
-  const legalize::VectorLayout layout(*this);
   ResultPlacer placer(convention);
   for (const ir::Param& result : signature.results) {
-    const Type lane = result.type.element();
-    ir::Param part{.type = has_type(lane) ? lane : types::i32, .original = result.type};
-    u32 count = words_in(lane) / words_in(part.type) * result.type.lanes();
-    if (const Type passed = result.type.is_vector() ? layout.passed_as(result.type) : Type(); !passed.is_void()) {
-      part.type = layout.piece_type(passed);
-      count = layout.piece_count(passed);
-    }
+    const auto [type, count] = parts_of(result.type);
+    ir::Param part{.type = type, .original = result.type};
     for (u32 i = 0; i < count; ++i) {
       part.part = i % 2;
       if (placer.place(part) == machine::no_reg) return false;

@@ -114,10 +114,7 @@ class CallBuilder {
     s.emit_list(is_direct() ? BL : BLX, state_.operands);
     for (u32 i = 0; i < count; ++i) arrivals[i].finish(s);
 
-    machine::Frame& frame = s.function.frame;
-    frame.has_calls = true;
-    frame.outgoing_size = std::max(frame.outgoing_size, area_.size);
-    frame.calls_returns_twice |= (details_.attributes & ir::attribute::returns_twice) != 0;
+    note_call(s.function.frame, details_, area_.size);
   }
 
   // Whether a jump would do all that the call does.
@@ -295,16 +292,9 @@ bool try_tail_call(Selector& s, Value ret) {
 }
 
 VReg call_helper(Selector& s, std::string_view name, VReg argument, machine::RegSet clobbers) {
-  const VReg result = s.new_vreg(gpr);
   const Operand routine = s.function.make_external(name);
-  const Operand destroyed = s.function.make_clobbers(clobbers);
-  if (argument) {
-    s.emit(BL, routine, Operand::use(argument, r0), Operand::define(result, r0), destroyed);
-  } else {
-    s.emit(BL, routine, Operand::define(result, r0), destroyed);
-  }
-  s.function.frame.has_calls = true;
-  return result;
+  return argument ? call_with_words(s, BL, routine, r0, clobbers, {argument})
+                  : call_with_words(s, BL, routine, r0, clobbers, {});
 }
 
 }  // namespace lathe::arm

@@ -1,4 +1,4 @@
-// Selects the ways into and out of a function: its arguments, named or not, its returns and its landing pads.
+// Selects the ways into and out of a function: its arguments, named or not, and its returns.
 //
 // Register arguments are fixed definitions of `generic::entry`, and results are fixed uses of the return. An argument
 // in memory stays where the caller put it: its load is a recipe, run wherever the value is needed.
@@ -34,7 +34,8 @@ class EntryBuilder {
     state_.operands.clear();
     for (u32 i = 0; i < params_.size(); ++i) {
       const ArgumentPlace& place = state_.places[i];
-      if (const VReg result = demanded(i); result && place.register_words && !params_[i].has(Param::by_value))
+      if (const VReg result = s.demanded_argument(i);
+          result && place.register_words && !params_[i].has(Param::by_value))
         arrivals[i] = Arrival(s, params_[i], result, place.reg, place.register_words);
     }
     for (u32 i = 0; i < argument_gpr_count; ++i)
@@ -43,18 +44,13 @@ class EntryBuilder {
 
     for (u32 i = 0; i < params_.size(); ++i) {
       arrivals[i].finish(s, state_.places[i].offset);
-      const VReg result = demanded(i);
+      const VReg result = s.demanded_argument(i);
       const Operand home = result ? receive(params_[i], state_.places[i], result) : Operand();
       s.function.parameters.push_back(params_[i].type.is_pointer() ? home : Operand());
     }
   }
 
  private:
-  VReg demanded(u32 index) const {
-    const Value leaf = s.argument(index);
-    return leaf && s.is_demanded(leaf) ? s.vreg(leaf) : VReg();
-  }
-
   // Defines a parameter that is in memory. Returns where a debugger finds it.
   Operand receive(const Param& param, const ArgumentPlace& place, VReg result) {
     const bool is_copy = param.has(Param::by_value);
@@ -92,9 +88,7 @@ void lower_va_arg(Selector& s, Value value) {
 
 }  // namespace
 
-Address incoming_address(Selector& s, i32 offset) {
-  return {Operand::slot(s.function.slots.add({word_size, word_size, machine::Slot::Kind::incoming, offset}))};
-}
+Address incoming_address(Selector& s, i32 offset) { return {incoming_slot(s, offset)}; }
 
 void begin_function(Selector& s) {
   const ir::Signature& signature = s.source.signature;
@@ -130,20 +124,12 @@ void lower_return(Selector& s, Value ret) {
   s.emit_list(RET, s.call_state->operands);
 }
 
-void lower_exception(Selector& s, Value value) {
-  if (s.op(value) == Op::landing_pad) return machine::define_exception(s, value, r0);
-  std::optional<ir::TypeInfos>& type_infos = s.call_state->type_infos;
-  if (!type_infos) type_infos.emplace(s.source);
-  s.alias(value, constant(s, type_infos->number(s[value].global())));
-}
-
 void lower_variadic(Selector& s, Value value) {
   if (s.op(value) == Op::va_arg) return lower_va_arg(s, value);
   VReg next;
   if (s.op(value) == Op::va_copy) {
     next = s.compute(gpr, LDRi, address(s, LDRi, s[value][1]));
   } else {
-    if (!s.source.signature.is_variadic) fail("va_start in a function that is not variadic");
     const ArgumentArea& named = s.call_state->area;
     next = s.compute(gpr, ADDri, incoming_address(s, named.size + offset_of_register(named.gprs)));
   }

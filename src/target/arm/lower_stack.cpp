@@ -8,8 +8,6 @@ namespace {
 
 // The frame pointer points at the caller's, which is followed by the return address.
 VReg frame_address(Selector& s, u32 depth) {
-  constexpr u32 max_depth = 1 << 16;
-  if (depth > max_depth) unsupported("the address of a frame more than ", max_depth, " calls up");
   s.function.frame.needs_frame_pointer = true;
   VReg frame = s.compute(gpr, MOVr, Operand::physical(frame_pointer(s.subtarget)));
   for (u32 i = 0; i < depth; ++i) frame = s.compute(gpr, LDRi, frame, 0);
@@ -23,10 +21,8 @@ Address return_address_slot(Selector& s, u32 depth) {
   return incoming_address(s, -static_cast<i32>((s.call_state->request.pushed_arguments + 1) * word_size));
 }
 
-// It destroys every register, so all that lives across it is in the frame when a longjmp comes back.
 void lower_setjmp(Selector& s, Value buffer) {
-  machine::Frame& frame = s.function.frame;
-  frame.needs_frame_pointer = frame.calls_returns_twice = frame.has_calls = true;
+  s.function.frame.has_calls = true;
   const machine::RegSet all = s.has(Feature::vfp2) ? general_registers | float_registers : general_registers;
   s.produce(BUILTIN_SETJMP, buffer, s.function.make_clobbers(all));
 }
@@ -36,12 +32,9 @@ void lower_setjmp(Selector& s, Value buffer) {
 void lower_stack_operation(Selector& s, Value value) {
   const ir::Inst& inst = s[value];
   switch (inst.op()) {
-    case ir::Op::dynamic_alloca:
-      if (inst.payload() > 30) unsupported("an alloca aligned to more than 1 GiB");
-      s.function.frame.has_dynamic_allocas = true;
-      return s.produce(DYNAMIC_ALLOCA, zero_extended(s, inst[0]), inst.payload());
+    case ir::Op::dynamic_alloca: return s.produce(DYNAMIC_ALLOCA, zero_extended(s, inst[0]), inst.payload());
     case ir::Op::stack_save: return s.produce(MOVr, Operand::physical(sp));
-    case ir::Op::stack_restore: s.function.frame.has_dynamic_allocas = true; return s.emit(STACK_RESTORE, inst[0]);
+    case ir::Op::stack_restore: return s.emit(STACK_RESTORE, inst[0]);
     case ir::Op::frame_address: return s.alias(value, frame_address(s, inst.payload()));
     case ir::Op::return_address: return s.produce(LDRi, return_address_slot(s, inst.payload()));
     case ir::Op::return_address_slot: return s.produce(ADDri, return_address_slot(s, 0));

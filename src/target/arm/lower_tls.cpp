@@ -19,7 +19,7 @@ VReg tls_address(Selector& s, ir::GlobalId id) {
   auto look_up = [&](Modifier modifier) {
     return call_helper(s, "__tls_get_addr", literal(modifier), caller_saved_registers);
   };
-  const TlsModel model = tls_model(s, id, binds_locally(s, variable));
+  const TlsModel model = tls_model(s, id);
   if (model == TlsModel::general_dynamic) return look_up(tlsgd);
   const VReg block = model == TlsModel::local_dynamic ? look_up(tlsldm) : thread_pointer(s);
   const Modifier offset = model == TlsModel::local_dynamic ? tlsldo : model == TlsModel::local_exec ? tpoff : gottpoff;

@@ -1,7 +1,7 @@
 // Loads and stores: which of a pointer's arithmetic they absorb, and how a symbol's address is made.
 #include <algorithm>
 
-#include "machine/calls.h"
+#include "machine/addresses.h"
 #include "support/error.h"
 #include "target/arm/modifier.h"
 #include "target/arm/reach.h"
@@ -11,6 +11,8 @@ namespace lathe::arm {
 namespace {
 
 using ir::Op;
+using machine::Displaced;
+using machine::is_sum;
 using machine::OperandKind;
 
 struct Transfer {
@@ -33,36 +35,15 @@ Transfer store_of(ir::Type type) {
   return type.is_float() || type.is_vector() ? others[size_log2 - 2] : integers[size_log2];
 }
 
-bool is_sum(const ir::Inst& inst) {
-  return inst.op() == Op::ptr_add || inst.op() == Op::add ||
-         (inst.op() == Op::bit_or && (inst.flags() & ir::flag::disjoint));
-}
-
-// A pointer as a value plus a constant.
-struct Displaced {
-  Value base;
-  i32 offset;
-};
-
-// Absorbing a sum that stays in a register anyway would only keep its operand alive beside it.
 Displaced strip_offsets(const Selector& s, Reach reach, Displaced place) {
-  for (u32 steps = 0; steps < 4; ++steps) {
-    const ir::Inst& inst = s[place.base];
-    const bool is_cast = inst.op() == Op::bitcast && s.rule_type(inst[0]) == ir::types::i32;
-    if (!is_cast && !(is_sum(inst) && number(s, inst[1]))) break;
-    const auto total = static_cast<i32>(place.offset + (is_cast ? 0 : s[inst[1]].bits()));
-    if (s.op(inst[0]) != Op::stack_slot) {
-      if (s.is_demanded(place.base) || !(s.is_in_block(place.base) || s.is_optimizing())) break;
-      if (!reach.holds(total) && !s.can_fold(place.base)) break;
-    }
-    place = {inst[0], total};
-  }
-  return place;
+  return machine::strip_offsets(s, place, [&](i64 total, Value sum) {
+    return s.op(s[sum][0]) == Op::stack_slot || reach.holds(total) || s.can_fold(sum);
+  });
 }
 
 Address address(Selector& s, Reach reach, Displaced place) {
   const ir::Inst& inst = s[place.base];
-  if (inst.op() == Op::stack_slot) return {Operand::slot(ir::SlotId(inst.payload())), place.offset};
+  if (inst.op() == Op::stack_slot) return {Operand::slot(ir::SlotId(inst.payload())), static_cast<i32>(place.offset)};
   VReg base;
   if (inst.op() == Op::global_address && reach.holds(static_cast<i32>(inst.bits() + place.offset))) {
     place.offset = static_cast<i32>(inst.bits() + place.offset);
@@ -95,7 +76,7 @@ void transfer(Selector& s, Transfer forms, Operand value, Value pointer, ir::Acc
   const Displaced place = strip_offsets(s, reach, {pointer, 0});
   const ir::Inst& base = s[place.base];
   if (forms.indexed != no_opcode && place.offset == 0 && is_sum(base) && !number(s, base[1]) &&
-      can_repeat(s, place.base))
+      s.may_absorb(place.base))
     return emit_indexed(s, forms.indexed, value, base);
   const Address at = address(s, reach, place);
   const bool is_pairable = access.is_simple() && access.alignment() >= 4;
@@ -134,12 +115,6 @@ VReg materialize_address(Selector& s, Value leaf) {
   const bool can_fold = offset % 2 == 0 || s.source.module()[inst.global()].kind == ir::GlobalKind::variable;
   if (offset != 0 && modifier != got && can_fold) return s.recipe(gpr, ADDRESS, modified(symbol, modifier), offset);
   return add_constant(s, symbol_register(s, symbol), offset);
-}
-
-bool binds_locally(const Selector& s, Operand symbol) {
-  if (symbol.kind != OperandKind::global) return symbol.kind != OperandKind::external;
-  const ir::Global& global = s.source.module()[ir::GlobalId(symbol.value)];
-  return global.is_dso_local || global.kind == ir::GlobalKind::label;
 }
 
 void emit_load(Selector& s, ir::Type type, VReg result, Address from) {

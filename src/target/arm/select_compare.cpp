@@ -168,7 +168,7 @@ std::optional<Condition> chain_comparisons(Selector& s, const Junction& junction
 // Sets the flags by the operation that gives an i1, if it is one that can.
 std::optional<Condition> evaluate(Selector& s, Value value) {
   const ir::Inst& inst = s[value];
-  const bool is_ours = value == s.current() || can_repeat(s, value);
+  const bool is_ours = value == s.current() || s.may_absorb(value);
   switch (inst.op()) {
     case Op::icmp: return compare_integers(s, inst.predicate(), inst[0], inst[1]);
     case Op::fcmp:
@@ -303,7 +303,7 @@ void select_truth(Selector& s, Value value) {
 
   std::optional<Junction> junction = as_junction(s, value);
   if (!junction) return select_choice(s, value);
-  auto is_fresh = [&](Value side) { return is_comparison(s, side) && can_repeat(s, side); };
+  auto is_fresh = [&](Value side) { return is_comparison(s, side) && s.may_absorb(side); };
   if (!is_fresh(junction->b)) std::swap(junction->a, junction->b);
   if (!is_fresh(junction->b)) return s.produce(junction->is_and ? ANDrr : ORRrr, junction->a, junction->b);
   const Condition second = set_flags(s, junction->b);

@@ -21,7 +21,7 @@ std::optional<Operand> slot(const Selector& s, Value value) {
 bool is_fresh_comparison(const Selector& s, Value value) {
   const Op op = s.op(value);
   return (op == Op::icmp || op == Op::fcmp || op == Op::uadd_overflow || op == Op::usub_overflow) &&
-         can_repeat(s, value);
+         s.may_absorb(value);
 }
 
 // Whether a `mul` takes the multiplier. A power of two or its neighbour takes one shifted operand.

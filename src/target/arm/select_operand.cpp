@@ -40,7 +40,7 @@ u8 extension(const Selector& s, Value value, u32 depth) {
       const bool fits = inst.flags() & ir::flag::no_unsigned_wrap || fits_unsigned(possible_bits(s, inst[0]), bits);
       return ((fits ? with_zeros : 0) | (inst.flags() & ir::flag::no_signed_wrap ? with_sign : 0)) & of(0);
     }
-    case Op::phi: return s.phi_extensions.empty() ? 0 : s.phi_extensions[value];
+    case Op::phi: return s.phi_extensions[value];
     default: return 0;
   }
 }
@@ -96,12 +96,10 @@ u32 bits_for(const Selector& s, const Operation& operation, Value constant) {
 }  // namespace
 
 u8 known_extension(Selector& s, Value value) {
-  if (s.op(value) == Op::phi && s.is_optimizing() && s.phi_extensions.empty() && s.type(value).bits() < 32)
-    machine::find_phi_extensions(s.source, s.phi_extensions, [&](Value argument) { return extension(s, argument, 2); });
+  if (s.op(value) == Op::phi && s.type(value).bits() < 32)
+    s.phi_extensions.find(s, [&](Value argument) { return extension(s, argument, 2); });
   return extension(s, value, 2);
 }
-
-bool can_repeat(const Selector& s, Value value) { return s.is_in_block(value) && !s.is_demanded(value); }
 
 std::optional<u32> number(const Selector& s, Value value) {
   if (s.op(value) != Op::constant || s.type(value).is_float()) return {};
@@ -113,7 +111,7 @@ std::optional<Shifted> as_shifted(const Selector& s, Value value) {
   const bool turns_left = inst.op() == Op::rotl;
   const auto kind = turns_left ? Shift::ror : shift_of(inst);
   const auto amount = kind ? number(s, inst[1]) : std::nullopt;
-  if (!amount || *amount == 0 || *amount >= 32 || !can_repeat(s, value)) return {};
+  if (!amount || *amount == 0 || *amount >= 32 || !s.may_absorb(value)) return {};
   return Shifted{inst[0], shifted(*kind, turns_left ? 32 - *amount : *amount)};
 }
 

@@ -22,8 +22,6 @@ void load_into(Selector& s, VReg result, ir::Type type, Value load, bool is_sign
 
 // A machine::Extension.
 u8 known_extension(Selector& s, Value value);
-// Whether the current instruction may as well do a shift or another cheap operation itself, though it has other users.
-bool can_repeat(const Selector& s, Value value);
 std::optional<u32> number(const Selector& s, Value value);  // An integer constant, zero-extended.
 
 // The forms of a data-processing instruction, by its last operand.

@@ -10,7 +10,7 @@ namespace lathe::arm {
 using ir::Op;
 
 Selector::Selector(machine::Function& function, const Subtarget& subtarget)
-    : Dispatcher(function), subtarget(subtarget), phi_extensions(function.arena()) {}
+    : Dispatcher(function), subtarget(subtarget) {}
 
 machine::RegClass Selector::class_of(ir::Type type) const {
   if (!type.is_vector() && !type.is_float()) return gpr;
@@ -54,16 +54,15 @@ VReg materialize_scalar(Selector& s, Value leaf) {
 void select_machine_operation(Selector& s, Value value) {
   const ir::Inst& inst = s[value];
   if (inst.op() == Op::trap) {
-    if (static_cast<ir::TrapKind>(inst.payload() & 255) == ir::TrapKind::debug) return s.emit(BKPT, 0);
+    if (inst.trap().kind == ir::TrapKind::debug) return s.emit(BKPT, 0);
     return s.emit(UDF, 254);
   }
   if (inst.op() == Op::cycle_counter) {
     if (s.has(Feature::mclass)) return s.alias(value, constant(s, 0));
     return s.produce(MRC, 15, 0, 9, 13, 0);  // PMCCNTR
   }
-  const bool is_write = inst.payload() & 4;
-  const bool is_code = inst.payload() & 8;
-  const Opcode opcode = is_code ? PLIi : is_write && s.has(Feature::mp) ? PLDWi : PLDi;
+  const ir::Prefetch hint = inst.prefetch();
+  const Opcode opcode = hint.is_code ? PLIi : hint.is_write && s.has(Feature::mp) ? PLDWi : PLDi;
   s.emit(opcode, address(s, opcode, inst[0]));
 }
 

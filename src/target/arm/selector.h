@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "machine/dispatcher.h"
+#include "machine/extensions.h"
 
 #include "target/arm/opcodes.h"
 #include "target/arm/operands.h"
@@ -44,7 +45,7 @@ class Selector final : public machine::Dispatcher<Selector> {
 
   const Subtarget subtarget;
   CallState* call_state = nullptr;
-  IdVec<Value, u8> phi_extensions;  // What is known of each phi's upper bits. Worked out when first asked.
+  machine::PhiExtensions phi_extensions{function.arena()};
   // The recipes made lately for globals, so that neighbouring accesses share a register.
   struct KnownSymbol {
     Operand symbol;
@@ -68,8 +69,6 @@ using InstructionSelector = machine::SelectWith<Subtarget, select_instructions>;
 Address address(Selector& s, machine::Opcode opcode, Value pointer, i32 offset = 0);
 // The address of a pool constant, label, global or library symbol.
 VReg symbol_register(Selector& s, Operand symbol);
-// Whether a global or library symbol is known to be in the same executable or shared object as this code.
-bool binds_locally(const Selector& s, Operand symbol);
 // These two take any legal type. An integer is loaded with zeros above it. Any other must be aligned to a word.
 void emit_load(Selector& s, ir::Type type, VReg result, Address from);
 void emit_store(Selector& s, ir::Type type, VReg value, Address to);

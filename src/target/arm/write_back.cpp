@@ -48,7 +48,7 @@ class Folder {
       if (inst.opcode == ADDri ? step.number() != size_ : is_defined_within(step, at)) continue;
       if (inst.opcode == ADDri) rebase(sum.vreg(), at);
       write_back(sum, step);
-      inst = {machine::generic::nop, 0, 0, {}};
+      inst = machine::deleted;
       return;
     }
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "machine/calls.h"
 #include "support/error.h"
 
 namespace lathe::hexagon {
@@ -48,8 +49,7 @@ void Placement::place(Span<const Param> params, ir::CallingConvention convention
   registers = stack_size = 0;
   stack_alignment = pair_size;
   const auto push = [&](Piece& piece, u64 size, u64 alignment) {
-    if (size > 1 << 30 || alignment > 1 << 29 || stack_size + size > 1 << 30)
-      unsupported("more than 1 GiB of arguments");
+    machine::check_argument_bytes(std::max<u64>({size, alignment, stack_size + size}));
     piece.offset = align_to(stack_size, alignment);
     stack_size = piece.offset + size;
     stack_alignment = std::max<u32>(stack_alignment, alignment);

@@ -83,11 +83,6 @@ machine::Effects effects_of(Opcode opcode, const Operand* operands) {
   return effects;
 }
 
-BlockId target_of(const Function& function, const Inst& inst) {
-  const Function::Operands operands = function.operands(inst);
-  return !operands.empty() && operands[0].kind == machine::OperandKind::block ? BlockId(operands[0].value) : BlockId();
-}
-
 bool falls_through(const Function& function, BlockId block) {
   const Span<const Inst> code = function.code(block);
   return code.empty() || !function.info(code.back()).has(InstInfo::barrier);

@@ -1,6 +1,7 @@
 // What allocated instructions do to registers and memory, and which registers hold something that is needed.
 #pragma once
 
+#include "machine/block_chain.h"
 #include "machine/dependences.h"
 #include "target/hexagon/encoding.h"
 
@@ -20,8 +21,6 @@ struct Traffic {
 Traffic traffic_of(machine::Opcode opcode, const machine::Operand* operands);
 machine::Effects effects_of(machine::Opcode opcode, const machine::Operand* operands);
 
-// The block that a branch or a LOOP names, or none.
-ir::BlockId target_of(const machine::Function& function, const machine::Inst& inst);
 bool falls_through(const machine::Function& function, ir::BlockId block);
 
 class Liveness {

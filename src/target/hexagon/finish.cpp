@@ -55,8 +55,7 @@ void step_pointers(Function& function, Span<Inst> code) {
       if (inst.opcode == INLINEASM) break;
       const machine::Effects effects = effects_of(inst.opcode, function.operands(inst).data());
       if (!effects.is_exit && !(effects.reads | effects.writes).has(pointer)) continue;
-      if (try_stepping(function, inst, Operand::physical(pointer), sum[2].number()))
-        code[at] = {machine::generic::nop, 0, 0, {}};
+      if (try_stepping(function, inst, Operand::physical(pointer), sum[2].number())) code[at] = machine::deleted;
       break;
     }
   }

@@ -22,7 +22,6 @@ using machine::Slot;
 
 constexpr i32 record_size = 8;
 
-bool is_naked(const Function& function) { return function.source.attributes().has(ir::attribute::naked); }
 machine::Reg upper(machine::Reg both) { return both + 1; }
 
 class FrameBuilder final : machine::PlainFrameWriter<FrameBuilder> {
@@ -30,7 +29,7 @@ class FrameBuilder final : machine::PlainFrameWriter<FrameBuilder> {
   explicit FrameBuilder(Function& function) : PlainFrameWriter(function) {}
 
   void run() {
-    if (!is_naked(function_)) lay_out();
+    if (!function_.is_naked()) lay_out();
     const bool may_wrap = function_.options.optimize && has_frame();
     lower_code(may_wrap ? shrink_wrap(function_, saved_) : IdVec<BlockId, machine::FrameState>(function_.arena()));
   }
@@ -217,7 +216,7 @@ void reserve_frame_registers(Function& function, FunctionData& data) {
   function.target_data = &data;
   machine::Frame& frame = function.frame;
   frame.reserved |= {sp, fp, lr};
-  if (is_naked(function)) return;
+  if (function.is_naked()) return;
   if (function.source.attributes().has(ir::attribute::probe_stack)) unsupported("stack probes on Hexagon");
 
   const auto is_overaligned = [](const Slot& slot) { return slot.alignment > pair_size; };

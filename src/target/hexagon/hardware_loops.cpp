@@ -68,7 +68,7 @@ void settle_hardware_loops(Function& function) {
   // A test whose outcomes lead to one place has gone.
   for (const BlockId block : function.order)
     for (Inst& inst : function.code(block))
-      if (starts_loop(inst) && !target_of(function, inst)) inst = {machine::generic::nop, 0, 0, {}};
+      if (starts_loop(inst) && !target_of(function, inst)) inst = machine::deleted;
 }
 
 }  // namespace lathe::hexagon

@@ -6,8 +6,6 @@
 //
 // A block that is entered only by falling into it is then joined to the one before, and a jump to a return becomes one.
 
-#include <algorithm>
-
 #include "target/hexagon/finish.h"
 
 namespace lathe::hexagon {
@@ -25,23 +23,6 @@ constexpr u32 most_if_likely = 6;
 constexpr u32 most_if_unlikely = 3;
 constexpr u32 most_in_diamond = 8;
 
-// Never too few. The entry, landing pads and targets of indirect jumps count for more than one.
-IdVec<BlockId, u32> count_ways_in(const Function& function) {
-  IdVec<BlockId, u32> ways(function.arena(), function.block_count());
-  BlockId previous;
-  for (const BlockId block : function.order) {
-    ways[block] += !previous || function.blocks[block].is_landing_pad ? 2 : falls_through(function, previous);
-    for (const Inst& inst : function.code(block))
-      if (const BlockId target = target_of(function, inst)) ++ways[target];
-    previous = block;
-  }
-  for (const Span<BlockId> table : function.jump_tables)
-    for (const BlockId target : table) ways[target] += 2;
-  for (const ir::Label& label : function.labels)
-    if (label.block) ways[label.block] += 2;
-  return ways;
-}
-
 bool only_returns(const Function& function, BlockId block) {
   const Span<const Inst> code = function.code(block);
   return code.size() == 1 && (code[0].opcode == RET || code[0].opcode == DEALLOC_RETURN);
@@ -52,23 +33,12 @@ class IfConverter {
   IfConverter(Function& function, const Liveness& liveness) : function_(function), liveness_(liveness) {}
 
   void run() {
-    for (u32 i = 1; i < function_.order.size(); ++i) {
-      nodes_[function_.order[i]].previous = function_.order[i - 1];
-      nodes_[function_.order[i - 1]].next = function_.order[i];
-    }
     for (const BlockId block : function_.order)
-      if (!nodes_[block].is_removed) convert(block);
-    const auto removed = std::ranges::remove_if(function_.order, [&](BlockId id) { return nodes_[id].is_removed; });
-    function_.order.truncate(function_.order.size() - removed.size());
+      if (!chain_.is_removed(block)) convert(block);
+    chain_.commit();
   }
 
  private:
-  struct Node {
-    BlockId previous;
-    BlockId next;
-    bool is_removed = false;
-  };
-
   // Where one outcome of a branch leads.
   struct Side {
     BlockId block;
@@ -82,7 +52,7 @@ class IfConverter {
   Side examine(BlockId block, BlockId from, machine::Reg guard, i32 flags) const {
     const Side refused{block, guard, flags};
     if (ways_in_[block] != 1 || block == from) return refused;
-    Side side{block, guard, flags, 0, nodes_[block].next};
+    Side side{block, guard, flags, 0, chain_.next(block)};
     for (const Inst& inst : function_.code(block)) {
       if (inst.opcode == JUMP) {
         side.exit = target_of(function_, inst);
@@ -108,15 +78,15 @@ class IfConverter {
     const bool is_likely = function_.blocks[side.block].frequency * 4 >= function_.blocks[from].frequency;
     if (side.size > (is_likely ? most_if_likely : most_if_unlikely) || !is_harmless(side, other.block)) return false;
     // The way to the other side must not come to need a jump, unless the side's own goes.
-    const bool needs_jump = nodes_[from].next == side.block && nodes_[side.block].next != other.block;
+    const bool needs_jump = chain_.next(from) == side.block && chain_.next(side.block) != other.block;
     if (side.exit == other.block) return true;
-    return !needs_jump && (!side.exit || side.exit != nodes_[side.block].next);
+    return !needs_jump && (!side.exit || side.exit != chain_.next(side.block));
   }
 
   void convert(BlockId block) {
     Span<const Inst> code = function_.code(block);
     const bool has_jump = !code.empty() && code.back().opcode == JUMP;
-    const BlockId otherwise = has_jump ? target_of(function_, code.back()) : nodes_[block].next;
+    const BlockId otherwise = has_jump ? target_of(function_, code.back()) : chain_.next(block);
     code = code.first(code.size() - has_jump);
     if (code.empty() || code.back().opcode != JUMP_IF || !otherwise) return;
     const Inst branch = code.back();
@@ -134,7 +104,7 @@ class IfConverter {
     const u32 start = function_.insts.append(code.first(code.size() - 1)).start;
     if (moves_fallen) absorb(fallen, after, branch.location);
     if (is_diamond || !moves_fallen) absorb(taken, after, branch.location);
-    if (nodes_[block].next != after)
+    if (chain_.next(block) != after)
       function_.insts.push_back(function_.make(JUMP, {Operand::block(after)}, branch.location));
     function_.blocks[block].insts = {start, function_.insts.size() - start};
   }
@@ -156,16 +126,13 @@ class IfConverter {
       if (inst.opcode != JUMP) function_.insts.push_back(guarded(inst, side));
     if (side.exit && side.exit != after)
       function_.insts.push_back(guarded(function_.make(JUMP, {Operand::block(side.exit)}, location), side));
-    Node& node = nodes_[side.block];
-    node.is_removed = true;
-    nodes_[node.previous].next = node.next;
-    if (node.next) nodes_[node.next].previous = node.previous;
+    chain_.remove(side.block);
   }
 
   Function& function_;
   const Liveness& liveness_;
-  const IdVec<BlockId, u32> ways_in_ = count_ways_in(function_);
-  IdVec<BlockId, Node> nodes_{function_.arena(), function_.block_count()};
+  const IdVec<BlockId, u32> ways_in_ = count_ways_in(function_, falls_through);
+  machine::BlockChain chain_{function_};
 };
 
 }  // namespace
@@ -182,7 +149,7 @@ void return_early(Function& function) {
 void predicate_short_blocks(Function& function, const Liveness& liveness) { IfConverter(function, liveness).run(); }
 
 void join_blocks(Function& function) {
-  const IdVec<BlockId, u32> ways_in = count_ways_in(function);
+  const IdVec<BlockId, u32> ways_in = count_ways_in(function, falls_through);
   Vec<Inst> code(function.arena());
   code.reserve(function.insts.size());
   u32 kept = 0;

@@ -87,13 +87,6 @@ class Statement final : public machine::AsmStatement {
     check_reserved_registers(allocatable_registers);
   }
 
-  std::string text() const {
-    std::string out;
-    append_template(out);
-    append_stubs(out);
-    return out;
-  }
-
  private:
   void append_load(Reg reg, u32 number, std::string& out) const override {
     append(out, "\tr", reg + 0, " = #", number, '\n');
@@ -114,8 +107,11 @@ class Statement final : public machine::AsmStatement {
     } else {
       const u32 reg = slot.operands->reg;
       const bool is_pair = slot.shape.kind == Kind::reg && slot.shape.size == pair_size;
-      is_pair&& modifier == 0 ? append(out, 'r', reg + 1, ':', reg)
-                              : append(out, 'r', reg + (is_pair && modifier == 'H'));
+      if (is_pair && modifier == 0) {
+        append(out, 'r', reg + 1, ':', reg);
+      } else {
+        append(out, 'r', reg + (is_pair && modifier == 'H'));
+      }
       if (modifier == 'L' || modifier == 'H') return true;
     }
     return modifier == 0 || modifier == 'a' || modifier == 'c';
@@ -128,13 +124,11 @@ void lower_inline_asm(Selector& s, Value value) { StatementSelector(s, value).se
 
 void print_inline_asm(const machine::Function& function, const machine::Inst& inst, const machine::SymbolNames& names,
                       std::string& out) {
-  append(out, "\t//APP\n", Statement(function, inst, names).text(), "\t//NO_APP\n");
+  Statement(function, inst, names).append_marked(out);
 }
 
 void encode_inline_asm(const machine::Function& function, const machine::Inst& inst) {
-  const machine::Placeholders names;
-  const Statement statement(function, inst, names);
-  statement.require_no_code(statement.text());
+  Statement(function, inst, machine::Placeholders()).require_no_code();
 }
 
 }  // namespace lathe::hexagon

@@ -28,9 +28,7 @@ Operand as_callee(Selector& s, Operand symbol) {
   return symbol;
 }
 
-Location incoming_location(Selector& s, u32 offset) {
-  return {Operand::slot(s.function.slots.add({word_size, word_size, machine::Slot::Kind::incoming, offset}))};
-}
+Location incoming_location(Selector& s, u32 offset) { return {incoming_slot(s, offset)}; }
 
 machine::RegClass class_of(const Piece& piece) { return piece.words == 2 ? pair : gpr; }
 
@@ -174,7 +172,6 @@ enum class VaList : i32 { next = 0, end = 4, overflow = 8 };
 Location field(Location list, VaList which) { return {list.base, list.offset + static_cast<i32>(which)}; }
 
 void start_list(Selector& s, Location list) {
-  if (!s.source.signature.is_variadic) fail("va_start in a function that is not variadic");
   if (!s.unnamed_registers)
     s.unnamed_registers = s.function.slots.add({u64{argument_registers} * word_size, pair_size});
   const Operand area = Operand::slot(s.unnamed_registers);
@@ -203,15 +200,7 @@ void take_from_list(Selector& s, Location list, Value value) {
 }  // namespace
 
 VReg call_routine(Selector& s, Opcode opcode, Operand callee, std::initializer_list<VReg> arguments) {
-  const VReg result = s.new_vreg(gpr);
-  Operand operands[6] = {as_callee(s, callee)};
-  u32 count = 1;
-  for (const VReg argument : arguments) operands[count] = Operand::use(argument, r0 + count - 1), ++count;
-  operands[count++] = Operand::define(result, r0);
-  operands[count++] = s.function.make_clobbers(caller_saved_registers);
-  s.emit_list(opcode, {operands, count});
-  s.function.frame.has_calls = true;
-  return result;
+  return call_with_words(s, opcode, as_callee(s, callee), r0, caller_saved_registers, arguments);
 }
 
 void lower_call(Selector& s, Value call) {
@@ -226,10 +215,8 @@ void lower_call(Selector& s, Value call) {
   s.emit_list(is_direct ? CALL : CALLR, s.operands);
   receiver.unpack();
 
-  s.function.frame.has_calls = true;
-  s.function.frame.outgoing_size = std::max(s.function.frame.outgoing_size, s.arguments.stack_size);
+  note_call(s.function.frame, details, s.arguments.stack_size);
   s.data.outgoing_alignment = std::max(s.data.outgoing_alignment, s.arguments.stack_alignment);
-  if (details.attributes & ir::attribute::returns_twice) s.function.frame.calls_returns_twice = true;
 }
 
 void lower_return(Selector& s, Value ret) {
@@ -291,12 +278,6 @@ void lower_variadic(Selector& s, Value value) {
   const Location source = location_of(s, s[value][1]);
   for (const VaList which : {VaList::next, VaList::end, VaList::overflow})
     s.emit(STW_O, s.compute(gpr, LDW_O, field(source, which)), field(list, which));
-}
-
-void lower_exception(Selector& s, Value value) {
-  if (s.op(value) == Op::landing_pad) return machine::define_exception(s, value, r0);
-  const ir::TypeInfos& types = s.type_infos ? *s.type_infos : s.type_infos.emplace(s.source);
-  s.alias(value, constant(s, types.number(s[value].global())));
 }
 
 }  // namespace lathe::hexagon

@@ -72,7 +72,7 @@ u8 extension(const Selector& s, Value value, u32 depth = 3) {
     case Op::sext: return with_sign;
     case Op::bit_and: return is_constant(0) || is_constant(1) ? with_zeros : 0;
     case Op::select: return of(1) & of(2);
-    case Op::phi: return s.phi_extensions.empty() ? 0 : s.phi_extensions[value];
+    case Op::phi: return s.phi_extensions[value];
     case Op::trunc: return fits_unsigned(possible_bits(s, inst[0]), inst.type().bits()) ? of(0) & with_zeros : 0;
     case Op::argument: return machine::promised_extension(s.source.signature.params[inst.payload()]);
     case Op::call: return machine::promised_extension(s.source.call(inst).signature.results[0]);
@@ -81,8 +81,8 @@ u8 extension(const Selector& s, Value value, u32 depth = 3) {
 }
 
 bool is_extended(Selector& s, Value value, machine::Extension wanted) {
-  if (s.op(value) == Op::phi && s.type(value).bits() < 32 && s.is_optimizing() && s.phi_extensions.empty())
-    machine::find_phi_extensions(s.source, s.phi_extensions, [&](Value argument) { return extension(s, argument); });
+  if (s.op(value) == Op::phi && s.type(value).bits() < 32)
+    s.phi_extensions.find(s, [&](Value argument) { return extension(s, argument); });
   return extension(s, value) & wanted;
 }
 
@@ -140,7 +140,8 @@ void divide_floats(Selector& s, Value x, Value y) {
 // The loop's target is known only once blocks are laid out.
 void start_loop(Selector& s, Value count) {
   const std::optional<i32> known = number(s, count);
-  known&& fits_unsigned(*known, 10) ? s.emit(LOOPI, Operand(), *known) : s.emit(LOOP, Operand(), count);
+  if (known && fits_unsigned(*known, 10)) return s.emit(LOOPI, Operand(), *known);
+  s.emit(LOOP, Operand(), count);
 }
 
 #include "target/hexagon/select_scalar.rules.inc"

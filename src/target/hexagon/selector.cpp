@@ -10,12 +10,6 @@ namespace {
 using ir::Op;
 using machine::OperandKind;
 
-bool binds_locally(const Selector& s, Operand symbol) {
-  if (symbol.kind != OperandKind::global) return symbol.kind != OperandKind::external;
-  const ir::Global& global = s.source.module()[ir::GlobalId(symbol.value)];
-  return global.is_dso_local || global.kind == ir::GlobalKind::label;
-}
-
 bool is_in_offset_table(const Selector& s, Operand symbol) { return s.is_pic() && !binds_locally(s, symbol); }
 
 VReg make_address(Selector& s, Operand symbol, i32 offset) {
@@ -25,7 +19,6 @@ VReg make_address(Selector& s, Operand symbol, i32 offset) {
 
 // The frame pointer points at the caller's, which is followed by the return address.
 VReg frame_address(Selector& s, u32 depth) {
-  if (depth > 0xffff) unsupported("the address of a frame more than 65535 calls up");
   s.function.frame.needs_frame_pointer = true;
   VReg frame = s.compute(gpr, MOVE, Operand::physical(fp));
   while (depth-- > 0) frame = s.compute(gpr, LDW_O, frame, 0);
@@ -35,7 +28,7 @@ VReg frame_address(Selector& s, u32 depth) {
 // As llc does, it finds each variable of a shared object's own by the general model.
 VReg tls_address(Selector& s, ir::GlobalId id) {
   const Operand variable = Operand::of(OperandKind::global, id.index);
-  const ir::TlsModel model = tls_model(s, id, binds_locally(s, variable));
+  const ir::TlsModel model = tls_model(s, id);
   if (model < ir::TlsModel::initial_exec)
     return call_routine(s, CALL_TLS, variable, {s.compute(gpr, ADD_GDGOT, global_offset_table(s), variable, 0)});
   const VReg thread = s.compute(gpr, READ_UGP);
@@ -103,11 +96,8 @@ void select_table_branch(Selector& s, VReg index) {
 
 void lower_stack_operation(Selector& s, Value value) {
   const ir::Inst& inst = s[value];
-  s.function.frame.has_dynamic_allocas |= inst.op() == Op::dynamic_alloca || inst.op() == Op::stack_restore;
   switch (inst.op()) {
-    case Op::dynamic_alloca:
-      if (inst.payload() > 30) unsupported("an alloca aligned to more than 1 GiB");
-      return s.produce(DYNAMIC_ALLOCA, low(zero_extended(s, inst[0])), inst.payload());
+    case Op::dynamic_alloca: return s.produce(DYNAMIC_ALLOCA, low(zero_extended(s, inst[0])), inst.payload());
     case Op::stack_save: return s.produce(MOVE, Operand::physical(sp));
     case Op::stack_restore: return s.emit(MOVE, Operand::physical(sp), inst[0]);
     case Op::frame_address: return s.alias(value, frame_address(s, inst.payload()));
@@ -124,10 +114,9 @@ void lower_thread_local(Selector& s, Value value) {
 }
 
 void select_machine_operation(Selector& s, Value value) {
-  constexpr u32 of_code = 8;
-  if (s.op(value) == Op::prefetch) return s[value].payload() & of_code ? void() : s.emit(DCFETCH, s[value][0]);
+  if (s.op(value) == Op::prefetch) return s[value].prefetch().is_code ? void() : s.emit(DCFETCH, s[value][0]);
   if (s.op(value) == Op::cycle_counter) return s.produce(READ_CYCLES);
-  if (static_cast<ir::TrapKind>(s[value].payload() & 255) == ir::TrapKind::debug) return s.emit(BRKPT);
+  if (s[value].trap().kind == ir::TrapKind::debug) return s.emit(BRKPT);
   // No instruction is kept for the purpose. Debuggers know llc's misaligned load.
   s.compute(pair, LDD_A, Operand(), Operand::immediate(static_cast<i32>(0xbadc0fee), ordered));
 }

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 
+#include "machine/calls.h"
 #include "target/lm32/selector.h"
 
 namespace lathe::lm32 {
@@ -51,7 +52,7 @@ void place_arguments(const ir::Signature& signature, Arguments& out) {
         !fits_in_registers(signature.params.subspan(i), argument_registers - out.registers))
       out.registers = argument_registers;
     const u64 words = param.has(Param::by_value) ? (param.size + word_size - 1) / word_size : 1;
-    if (out.stack_size + words * word_size > 1 << 30) unsupported("more than 1 GiB of arguments");
+    machine::check_argument_bytes(out.stack_size + words * word_size);
     const u32 in_registers = std::min<u64>(words, argument_registers - out.registers);
     out.places.push_back({static_cast<machine::Reg>(r1 + out.registers), in_registers, out.stack_size});
     out.registers += in_registers;
@@ -146,20 +147,10 @@ Operand receive_from_stack(Selector& s, const Param& param, u32 offset, VReg res
 
 }  // namespace
 
-Address incoming_address(Selector& s, i32 offset) {
-  return {Operand::slot(s.function.slots.add({word_size, word_size, machine::Slot::Kind::incoming, offset}))};
-}
+Address incoming_address(Selector& s, i32 offset) { return {incoming_slot(s, offset)}; }
 
 VReg call_routine(Selector& s, std::string_view name, std::initializer_list<VReg> arguments) {
-  const VReg result = s.new_vreg(gpr);
-  Operand operands[6] = {s.function.make_external(name)};
-  u32 count = 1;
-  for (const VReg argument : arguments) operands[count] = Operand::use(argument, r1 + count - 1), ++count;
-  operands[count++] = Operand::define(result, r1);
-  operands[count++] = s.function.make_clobbers(caller_saved_registers);
-  s.emit_list(CALLI, {operands, count});
-  s.function.frame.has_calls = true;
-  return result;
+  return call_with_words(s, CALLI, s.function.make_external(name), r1, caller_saved_registers, arguments);
 }
 
 void lower_call(Selector& s, Value call) {
@@ -174,9 +165,7 @@ void lower_call(Selector& s, Value call) {
   s.emit_list(is_direct ? CALLI : CALL, s.operands);
   clean_arrivals(s, bits);
 
-  s.function.frame.has_calls = true;
-  s.function.frame.outgoing_size = std::max(s.function.frame.outgoing_size, s.arguments.stack_size);
-  if (details.attributes & ir::attribute::returns_twice) s.function.frame.calls_returns_twice = true;
+  note_call(s.function.frame, details, s.arguments.stack_size);
 }
 
 void lower_return(Selector& s, Value ret) {
@@ -193,17 +182,16 @@ void begin_function(Selector& s) { place_arguments(s.source.signature, s.paramet
 
 void lower_entry(Selector& s) {
   const Span<const Param> params = s.source.signature.params;
-  const auto is_wanted = [&](u32 index) { return s.argument(index) && s.is_demanded(s.argument(index)); };
   Vec<std::pair<VReg, VReg>> bits(s.function.arena());
   s.operands.clear();
   for (u32 i = 0; i < params.size(); ++i)
-    if (const ArgumentPlace& place = s.parameters.places[i]; place.register_words && is_wanted(i))
+    if (const ArgumentPlace& place = s.parameters.places[i]; place.register_words && s.demanded_argument(i))
       s.operands.push_back(Operand::define(arrival_of(s, params[i], s.argument(i), bits), place.reg));
   s.emit_list(machine::generic::entry, s.operands);
 
   for (u32 i = 0; i < params.size(); ++i) {
     Operand home;  // For a debugger.
-    if (const ArgumentPlace& place = s.parameters.places[i]; is_wanted(i))
+    if (const ArgumentPlace& place = s.parameters.places[i]; s.demanded_argument(i))
       home = place.register_words
                  ? s.use(s.argument(i))
                  : receive_from_stack(s, params[i], place.offset, arrival_of(s, params[i], s.argument(i), bits));
@@ -225,16 +213,9 @@ void lower_variadic(Selector& s, Value value) {
     s.emit(SW, s.compute(gpr, ADDI, next, word_size), list);
     return s.type(value) == ir::types::i1 ? s.produce(ANDI, s.compute(gpr, LW, next, 0), 1) : s.produce(LW, next, 0);
   }
-  if (!s.source.signature.is_variadic) fail("va_start in a function that is not variadic");
   s.request.unnamed_registers = argument_registers - s.parameters.registers;
   const auto first = static_cast<i32>(s.parameters.stack_size - s.request.unnamed_registers * word_size);
   s.emit(SW, s.compute(gpr, ADDI, incoming_address(s, first)), list);
-}
-
-void lower_exception(Selector& s, Value value) {
-  if (s.op(value) == Op::landing_pad) return machine::define_exception(s, value, r1);
-  const ir::TypeInfos& types = s.type_infos ? *s.type_infos : s.type_infos.emplace(s.source);
-  s.alias(value, constant(s, types.number(s[value].global())));
 }
 
 }  // namespace lathe::lm32

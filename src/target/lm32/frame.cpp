@@ -22,14 +22,12 @@ using machine::OperandKind;
 using machine::RegSet;
 using machine::Slot;
 
-bool is_naked(const Function& function) { return function.source.attributes().has(ir::attribute::naked); }
-
 class FrameBuilder final : machine::PlainFrameWriter<FrameBuilder> {
  public:
   explicit FrameBuilder(Function& function) : PlainFrameWriter(function) {}
 
   void run() {
-    if (!is_naked(function_)) lay_out();
+    if (!function_.is_naked()) lay_out();
     // The unnamed arguments must be stored before anything else uses their registers.
     const bool may_wrap = function_.options.optimize && size_ > 0 && request_.unnamed_registers == 0;
     lower_code(may_wrap ? shrink_wrap(function_, saved_) : IdVec<BlockId, machine::FrameState>(function_.arena()));
@@ -215,15 +213,14 @@ void reserve_frame_registers(Function& function, FrameRequest& request) {
   function.target_data = &request;
   machine::Frame& frame = function.frame;
   frame.reserved.add(sp);
-  if (is_naked(function)) return;
+  if (function.is_naked()) return;
   if (function.source.attributes().has(ir::attribute::probe_stack)) unsupported("stack probes on LM32");
 
   const auto is_overaligned = [](const Slot& slot) { return slot.alignment > word_size; };
-  const ir::FramePointer wish = function.options.frame_pointer;
-  if (wish == ir::FramePointer::all || (wish == ir::FramePointer::non_leaf && frame.has_calls) ||
-      frame.has_dynamic_allocas || std::ranges::any_of(function.slots, is_overaligned))
+  if (function.wants_frame_pointer() || frame.has_dynamic_allocas ||
+      std::ranges::any_of(function.slots, is_overaligned))
     frame.needs_frame_pointer = true;
-  if (frame.needs_frame_pointer || wish != ir::FramePointer::none) frame.reserved.add(fp);
+  if (frame.needs_frame_pointer || function.options.frame_pointer != ir::FramePointer::none) frame.reserved.add(fp);
   if (frame.has_dynamic_allocas) frame.reserved.add(base_pointer);
 }
 

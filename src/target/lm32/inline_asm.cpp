@@ -78,13 +78,6 @@ class Statement final : public machine::AsmStatement {
     check_reserved_registers(allocatable_registers);
   }
 
-  std::string text() const {
-    std::string out;
-    append_template(out);
-    append_stubs(out);
-    return out;
-  }
-
  private:
   void append_load(Reg reg, u32 number, std::string& out) const override {
     append(out, "\tmvi ", register_info.names[reg], ", ", number, '\n');
@@ -113,13 +106,11 @@ void lower_inline_asm(Selector& s, Value value) { StatementSelector(s, value).se
 
 void print_inline_asm(const machine::Function& function, const machine::Inst& inst, const machine::SymbolNames& names,
                       std::string& out) {
-  append(out, "\t#APP\n", Statement(function, inst, names).text(), "\t#NO_APP\n");
+  Statement(function, inst, names).append_marked(out);
 }
 
 void encode_inline_asm(const machine::Function& function, const machine::Inst& inst) {
-  const machine::Placeholders names;
-  const Statement statement(function, inst, names);
-  statement.require_no_code(statement.text());
+  Statement(function, inst, machine::Placeholders()).require_no_code();
 }
 
 }  // namespace lathe::lm32

@@ -33,8 +33,7 @@ class Legality final : public legalize::Legality {
   // Results come back in r1 to r4.
   bool can_return(const ir::Signature& signature) const override {
     u64 words = 0;
-    for (const ir::Param& result : signature.results)
-      words += u64{result.type.lanes()} * ((result.type.element_bits() + 31) / 32);
+    for (const ir::Param& result : signature.results) words += parts_of(result.type).count;
     return words <= 4;
   }
 };

@@ -53,7 +53,7 @@ u8 extension(const Selector& s, Value value, u32 depth = 3) {
     case Op::bit_or:
     case Op::bit_xor: return of(0) & of(1) & with_zeros;
     case Op::select: return of(1) & of(2);
-    case Op::phi: return s.phi_extensions.empty() ? 0 : s.phi_extensions[value];
+    case Op::phi: return s.phi_extensions[value];
     case Op::trunc: return fits_unsigned(possible_bits(s, inst[0]), inst.type().bits()) ? of(0) & with_zeros : 0;
     case Op::argument: return machine::promised_extension(s.source.signature.params[inst.payload()]);
     case Op::call: return machine::promised_extension(s.source.call(inst).signature.results[0]);
@@ -62,8 +62,8 @@ u8 extension(const Selector& s, Value value, u32 depth = 3) {
 }
 
 bool is_extended(Selector& s, Value value, machine::Extension wanted) {
-  if (s.op(value) == Op::phi && s.type(value).bits() < 32 && s.is_optimizing() && s.phi_extensions.empty())
-    machine::find_phi_extensions(s.source, s.phi_extensions, [&](Value argument) { return extension(s, argument); });
+  if (s.op(value) == Op::phi && s.type(value).bits() < 32)
+    s.phi_extensions.find(s, [&](Value argument) { return extension(s, argument); });
   return extension(s, value) & wanted;
 }
 

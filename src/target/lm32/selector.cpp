@@ -45,7 +45,6 @@ void compare_and_branch(Selector& s, const ir::Inst& comparison, Operand target)
 
 // The frame pointer points at the caller's, which is followed by the return address.
 VReg frame_address(Selector& s, u32 depth) {
-  if (depth > 0xffff) unsupported("the address of a frame more than 65535 calls up");
   s.function.frame.needs_frame_pointer = true;
   VReg frame = s.compute(gpr, MV, Operand::physical(fp));
   while (depth-- > 0) frame = s.compute(gpr, LW, frame, 0);
@@ -126,21 +125,15 @@ void select_table_branch(Selector& s, VReg index) {
 
 void lower_stack_operation(Selector& s, Value value) {
   const ir::Inst& inst = s[value];
-  machine::Frame& frame = s.function.frame;
-  frame.has_dynamic_allocas |= inst.op() == Op::dynamic_alloca || inst.op() == Op::stack_restore;
   switch (inst.op()) {
-    case Op::dynamic_alloca:
-      if (inst.payload() > 30) unsupported("an alloca aligned to more than 1 GiB");
-      return s.produce(DYNAMIC_ALLOCA, zero_extended(s, inst[0]), inst.payload());
+    case Op::dynamic_alloca: return s.produce(DYNAMIC_ALLOCA, zero_extended(s, inst[0]), inst.payload());
     case Op::stack_save: return s.produce(MV, Operand::physical(sp));
     case Op::stack_restore: return s.emit(MV, Operand::physical(sp), inst[0]);
     case Op::frame_address: return s.alias(value, frame_address(s, inst.payload()));
     case Op::return_address: return s.produce(LW, frame_address(s, inst.payload()), word_size);
     case Op::return_address_slot: return s.produce(ADDI, frame_address(s, 0), word_size);
     case Op::builtin_longjmp: return s.emit(BUILTIN_LONGJMP, inst[0]);
-    default:  // builtin_setjmp destroys every register, so a longjmp finds in the frame all that lives across it.
-      frame.needs_frame_pointer = frame.calls_returns_twice = true;
-      return s.produce(BUILTIN_SETJMP, inst[0], s.function.make_clobbers(allocatable_registers));
+    default: return s.produce(BUILTIN_SETJMP, inst[0], s.function.make_clobbers(allocatable_registers));
   }
 }
 
@@ -163,7 +156,7 @@ void select_machine_operation(Selector& s, Value value) {
   if (s.op(value) == Op::prefetch) return;
   if (s.op(value) == Op::cycle_counter) return s.produce(RCSR_CC);
   // Only a core with the debug unit stops at a `break`. GCC calls `abort` too.
-  if (static_cast<ir::TrapKind>(s[value].payload() & 255) == ir::TrapKind::debug) return s.emit(BREAK);
+  if (s[value].trap().kind == ir::TrapKind::debug) return s.emit(BREAK);
   call_routine(s, "abort", {});
 }
 

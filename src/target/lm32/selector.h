@@ -4,11 +4,10 @@
 #pragma once
 
 #include <array>
-#include <optional>
 
-#include "ir/type_infos.h"
 #include "machine/calls.h"
 #include "machine/dispatcher.h"
+#include "machine/extensions.h"
 #include "target/lm32/features.h"
 #include "target/lm32/frame.h"
 #include "target/lm32/opcodes.h"
@@ -59,8 +58,7 @@ class Selector final : public machine::Dispatcher<Selector> {
   Arguments arguments{Vec<ArgumentPlace>(function.arena())};  // Of the call being built.
   Vec<Operand> operands{function.arena()};                    // Of the call, return or entry being built.
   const bool must_tail_call = machine::has_required_tail_call(source);
-  std::optional<ir::TypeInfos> type_infos;
-  IdVec<Value, u8> phi_extensions{function.arena()};  // Worked out when first needed.
+  machine::PhiExtensions phi_extensions{function.arena()};
   // The recipes made lately for globals, so that accesses to one share a register.
   std::array<std::pair<ir::GlobalId, VReg>, 16> recent_globals;
 

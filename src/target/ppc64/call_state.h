@@ -1,9 +1,6 @@
 // What the lowering of one function's entry, calls, returns and stack operations shares.
 #pragma once
 
-#include <optional>
-
-#include "ir/type_infos.h"
 #include "machine/calls.h"
 #include "target/ppc64/calling_convention.h"
 #include "target/ppc64/selector.h"
@@ -18,7 +15,6 @@ struct CallState {
   Vec<Place> places;                  // One for each of them.
   bool overwrites_arguments = false;  // A tail call may store over the incoming arguments.
   bool has_va_start = false;
-  std::optional<ir::TypeInfos> type_infos;
   Vec<Operand> operands;  // Of the call, return or entry being built.
 };
 

@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-#include "legalize/vector_pieces.h"
+#include "machine/calls.h"
 #include "support/error.h"
 #include "target/ppc64/legality.h"
 
@@ -22,7 +22,6 @@ namespace {
 
 constexpr u32 argument_fpr_count = 13;
 constexpr u32 argument_vr_count = 12;
-constexpr u64 max_area_size = 1 << 30;
 
 // Such a value belongs in a vector register, but without VSX the legaliser has made integers of it.
 void refuse_quadwords(const Param& param) {
@@ -74,7 +73,7 @@ Place ArgumentPlacer::place(const Param& param) {
 
   const u64 size = is_by_value ? param.size : is_general ? doubleword : param.type.store_size();
   const u64 start = align_to(linkage_size_ + offset_, alignment_of(param)) - linkage_size_;
-  if (size > max_area_size || start > max_area_size) unsupported("more than 1 GiB of arguments");
+  machine::check_argument_bytes(std::max<u64>({size, start}));
   const bool is_packed = is_array_member(param);
   const bool is_right_justified = types_.layout.is_big_endian() && !is_packed && size > 0 && size < doubleword;
   place.offset = start + (is_right_justified ? doubleword - size : 0);
@@ -106,7 +105,7 @@ Place ArgumentPlacer::place_for_aix(const Param& param) {
   const u64 size = is_by_value ? param.size : is_vector ? 16 : doubleword;
   const u64 alignment = is_by_value ? std::max<u64>(doubleword, u64{1} << param.align_log2) : size;
   if (alignment > 16) unsupported("a byval argument aligned to more than 16 bytes on AIX");
-  if (size > max_area_size || offset_ > max_area_size) unsupported("more than 1 GiB of arguments");
+  machine::check_argument_bytes(std::max<u64>({size, offset_}));
   Place place{.reg = param.has(Param::variadic) && is_vector ? no_reg : take_own_register(param.type),
               .offset = offset_,
               .is_left_justified = true};
@@ -138,18 +137,11 @@ Reg ResultPlacer::place(Type type) {
 
 bool Legality::can_return(const ir::Signature& signature) const {
   ResultPlacer placer;
-  const legalize::VectorLayout layout(*this);
   for (const Param& result : signature.results) {
     if (result.type.is_vector()) check_vector_param(result.type);
-    const Type lane = result.type.element();
-    Type part = has_type(lane) ? lane : lane == ir::types::double_double ? ir::types::f64 : limits.word;
-    u32 count = part.is_void() ? 0 : (lane.bits() + part.bits() - 1) / part.bits() * result.type.lanes();
-    if (const Type passed = result.type.is_vector() ? layout.passed_as(result.type) : Type(); !passed.is_void()) {
-      part = layout.piece_type(passed);
-      count = layout.piece_count(passed);
-    }
-    if (lane == ir::types::f128 && !has_type(lane)) unsupported("a result of type ", lane, " on PPC64 without VSX");
-    while (count-- > 0)
+    if (result.type == ir::types::f128 && !has_type(result.type))
+      unsupported("a result of type ", result.type, " on PPC64 without VSX");
+    for (auto [part, count] = parts_of(result.type); count > 0; --count)
       if (placer.place(part) == no_reg) return false;
   }
   return true;

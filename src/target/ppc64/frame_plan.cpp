@@ -73,7 +73,7 @@ void reserve_frame_registers(Function& function, Abi abi) {
   // AIX's default vector ABI forbids these, and its extended one preserves them. Code that leaves them alone suits
   // both.
   if (abi == Abi::aix) frame.reserved |= RegSet::range(v20, v31);
-  if (attributes.has(ir::attribute::naked)) return;
+  if (function.is_naked()) return;
 
   u64 alignment = 1;
   u64 size = frame.outgoing_size;
@@ -95,7 +95,7 @@ FrameLayout lay_out_frame(Function& function, Abi abi) {
   const machine::Frame& frame = function.frame;
   const ir::FunctionAttributes& attributes = function.source.attributes();
   FrameLayout layout;
-  if (attributes.has(ir::attribute::naked)) return layout;
+  if (function.is_naked()) return layout;
 
   if (abi == Abi::aix) move_to_highest_registers(function);
   RegSet saved = (frame.written | (frame.reserved & general_registers)) & callee_saved_registers;

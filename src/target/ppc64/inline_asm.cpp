@@ -19,7 +19,8 @@ class Statement final : public machine::AsmStatement {
     check_reserved_registers(general_registers);
   }
 
-  void append_text(std::string& out) const {
+ private:
+  void append_text(std::string& out) const override {
     for (const Slot& slot : slots_)
       if (is_r0(slot) && (!slot.operands->is_def() || slot.operands->has(Operand::tied)))
         append(out, "\tmr 0, ", slot.operands->reg, '\n');
@@ -29,7 +30,6 @@ class Statement final : public machine::AsmStatement {
       if (is_r0(slot) && slot.operands->is_def()) append(out, "\tmr ", slot.operands->reg, ", 0\n");
   }
 
- private:
   static bool is_r0(const Slot& slot) { return slot.shape.kind == Kind::reg && slot.shape.detail == by_way_of_r0; }
 
   void append_load(machine::Reg reg, u32 number, std::string& out) const override {
@@ -68,17 +68,11 @@ class Statement final : public machine::AsmStatement {
 }  // namespace
 
 void print_inline_asm(const Function& function, const Inst& inst, const machine::SymbolNames& names, std::string& out) {
-  out += "\t#APP\n";
-  Statement(function, inst, names).append_text(out);
-  out += "\t#NO_APP\n";
+  Statement(function, inst, names).append_marked(out);
 }
 
 void encode_inline_asm(const Function& function, const Inst& inst) {
-  const machine::Placeholders names;
-  const Statement statement(function, inst, names);
-  std::string text;
-  statement.append_text(text);
-  statement.require_no_code(text);
+  Statement(function, inst, machine::Placeholders()).require_no_code();
 }
 
 u32 estimate_inline_asm_size(const Function& function, const Inst& inst) {

@@ -88,10 +88,7 @@ class CallBuilder {
     operands_.push_back(s.function.make_clobbers(call_clobbers));
     s.emit_list(is_pseudo ? CALL : needs_nop ? BL_NOP : BL, operands_);
 
-    machine::Frame& frame = s.function.frame;
-    frame.has_calls = true;
-    frame.outgoing_size = std::max(frame.outgoing_size, placer_.area_size());
-    frame.calls_returns_twice |= (details_.attributes & ir::attribute::returns_twice) != 0;
+    note_call(s.function.frame, details_, placer_.area_size());
   }
 
   void emit_tail_call(bool uses_memory) {

@@ -1,4 +1,4 @@
-// Selects the ways into and out of a function: its arguments, named or not, its returns and its landing pads.
+// Selects the ways into and out of a function: its arguments, named or not, and its returns.
 //
 // Register arguments are fixed definitions of `generic::entry`, and results are fixed uses of the return. An argument
 // in memory stays where the caller put it: its load is a recipe, run wherever the value is needed.
@@ -24,7 +24,7 @@ class EntryBuilder {
   void run() {
     state_.operands.clear();
     for (u32 i = 0; i < params_.size(); ++i)
-      if (const VReg result = demanded(i)) define_registers(params_[i], state_.places[i], result);
+      if (const VReg result = s.demanded_argument(i)) define_registers(params_[i], state_.places[i], result);
     const u32 first_unnamed = state_.has_va_start ? state_.placer.end() / doubleword : argument_gpr_count;
     for (u32 i = first_unnamed; i < argument_gpr_count; ++i) arrived(r3 + i);
     s.emit_list(machine::generic::entry, state_.operands);
@@ -32,18 +32,13 @@ class EntryBuilder {
     for (u32 i = first_unnamed; i < argument_gpr_count; ++i)
       s.emit(STD, arrived(r3 + i), incoming_address(s, i * doubleword));
     for (u32 i = 0; i < params_.size(); ++i) {
-      const VReg result = demanded(i);
+      const VReg result = s.demanded_argument(i);
       const Operand home = result ? receive(params_[i], state_.places[i], result) : Operand();
       s.function.parameters.push_back(params_[i].type.is_pointer() ? home : Operand());
     }
   }
 
  private:
-  VReg demanded(u32 index) const {
-    const Value leaf = s.argument(index);
-    return leaf && s.is_demanded(leaf) ? s.vreg(leaf) : VReg();
-  }
-
   // The register in which a parameter arrives just as the body wants it, if there is one.
   static Reg own_register(const Param& param, const Place& place) {
     if (place.reg != no_reg) return place.reg;
@@ -118,14 +113,6 @@ class EntryBuilder {
   VReg gprs_[argument_gpr_count];
 };
 
-void lower_landing_pad(Selector& s, Value pad) {
-  Vec<Operand>& defined = s.call_state->operands;
-  defined.clear();
-  const u32 count = s.type(pad) == ir::types::results ? 2 : !s.type(pad).is_void();
-  for (u32 i = 0; i < count; ++i) defined.push_back(s.define(result_of(s, pad, i), r3 + i));
-  s.emit_list(machine::generic::entry, defined);
-}
-
 void lower_va_arg(Selector& s, Value value) {
   const ir::Type type = s.type(value);
   const Address list = at(s.vreg(s[value][0]));
@@ -138,9 +125,7 @@ void lower_va_arg(Selector& s, Value value) {
 
 }  // namespace
 
-Address incoming_address(Selector& s, i64 offset) {
-  return at(Operand::slot(s.function.slots.add({doubleword, doubleword, machine::Slot::Kind::incoming, offset})));
-}
+Address incoming_address(Selector& s, i64 offset) { return at(incoming_slot(s, offset)); }
 
 void begin_function(Selector& s) {
   CallState& state = *new (s.function.arena().allocate<CallState>(1)) CallState(s.source, s.abi());
@@ -168,20 +153,12 @@ void lower_return(Selector& s, Value ret) {
   s.emit_list(BLR, uses);
 }
 
-void lower_exception(Selector& s, Value value) {
-  if (s.op(value) == ir::Op::landing_pad) return lower_landing_pad(s, value);
-  std::optional<ir::TypeInfos>& type_infos = s.call_state->type_infos;
-  if (!type_infos) type_infos.emplace(s.source);
-  s.alias(value, constant(s, type_infos->number(s[value].global())));
-}
-
 void lower_variadic(Selector& s, Value value) {
   if (s.op(value) == ir::Op::va_arg) return lower_va_arg(s, value);
   VReg next;
   if (s.op(value) == ir::Op::va_copy) {
     next = s.compute(gpr, LD, at(s.vreg(s[value][1])));
   } else {
-    if (!s.source.signature.is_variadic) fail("va_start in a function that is not variadic");
     s.call_state->has_va_start = true;
     next = s.compute(gpr, ADDI, incoming_address(s, s.call_state->placer.end()));
   }

@@ -9,8 +9,6 @@ namespace {
 
 // Follows the back chain. A function that makes calls has a frame, and saves its return address.
 VReg frame_address(Selector& s, u32 depth) {
-  constexpr u32 max_depth = 1 << 16;
-  if (depth > max_depth) unsupported("the address of a frame more than ", max_depth, " calls up");
   s.function.frame.has_calls = true;
   s.function.frame.needs_frame_pointer |= depth == 0;
   VReg frame = s.compute(gpr, MR, Operand::physical(depth == 0 ? frame_pointer : machine::Reg{r1}));
@@ -29,20 +27,15 @@ Address return_address_slot(Selector& s, u32 depth) {
 
 void lower_stack_operation(Selector& s, Value value) {
   const ir::Inst& inst = s[value];
-  machine::Frame& frame = s.function.frame;
   switch (inst.op()) {
-    case ir::Op::dynamic_alloca:
-      if (inst.payload() > 30) unsupported("an alloca aligned to more than 1 GiB");
-      frame.has_dynamic_allocas = true;
-      return s.produce(DYNAMIC_ALLOCA, zero_extended(s, inst[0]), inst.payload());
+    case ir::Op::dynamic_alloca: return s.produce(DYNAMIC_ALLOCA, zero_extended(s, inst[0]), inst.payload());
     case ir::Op::stack_save: return s.produce(MR, Operand::physical(r1));
-    case ir::Op::stack_restore: frame.has_dynamic_allocas = true; return s.emit(STACK_RESTORE, inst[0]);
+    case ir::Op::stack_restore: return s.emit(STACK_RESTORE, inst[0]);
     case ir::Op::frame_address: return s.alias(value, frame_address(s, inst.payload()));
     case ir::Op::return_address: return s.produce(LD, return_address_slot(s, inst.payload()));
     case ir::Op::return_address_slot: return s.produce(ADDI, return_address_slot(s, 0));
     case ir::Op::builtin_setjmp:
-      // It destroys every register, so all that lives across it is in the frame when a longjmp comes back.
-      frame.needs_frame_pointer = frame.calls_returns_twice = frame.has_calls = true;
+      s.function.frame.has_calls = true;
       return s.produce(BUILTIN_SETJMP, inst[0], s.function.make_clobbers(call_clobbers | callee_saved_registers));
     case ir::Op::builtin_longjmp: return s.emit(BUILTIN_LONGJMP, inst[0]);
     default: internal_error("not a stack operation: ", inst.op());

@@ -17,7 +17,7 @@ void lower_tls_address(Selector& s, Value value) {
   const Operand variable = Operand::of(machine::OperandKind::global, id.index);
   auto add_high = [&](Operand base, Modifier high) { return s.compute(gpr, ADDIS, base, modified(variable, high)); };
 
-  const TlsModel model = tls_model(s, id, binds_locally(s, variable));
+  const TlsModel model = tls_model(s, id);
   if (model == TlsModel::local_exec)
     return s.produce(ADDI, add_high(thread_pointer, tprel_ha), modified(variable, tprel_lo));
   if (model == TlsModel::initial_exec) {

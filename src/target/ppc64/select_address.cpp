@@ -1,7 +1,7 @@
 // Loads and stores: which of a pointer's arithmetic they absorb, and how they name a symbol (see symbols.h).
 #include <algorithm>
 
-#include "machine/calls.h"
+#include "machine/addresses.h"
 #include "machine/stepped_access.h"
 #include "support/error.h"
 #include "target/ppc64/constants.h"
@@ -12,6 +12,8 @@ namespace lathe::ppc64 {
 namespace {
 
 using ir::Op;
+using machine::Displaced;
+using machine::is_sum;
 using machine::Opcode;
 using machine::OperandKind;
 using machine::symbol_of;
@@ -51,32 +53,9 @@ Address near_address(Selector& s, Operand symbol) {
   return {Operand::use(symbol_recipe(s, modified(symbol, toc_ha))), modified(symbol, toc_lo)};
 }
 
-bool is_sum(const ir::Inst& inst) {
-  return inst.op() == Op::ptr_add || inst.op() == Op::add ||
-         (inst.op() == Op::bit_or && (inst.flags() & ir::flag::disjoint));
-}
-
-// A pointer as a value plus a constant.
-struct Displaced {
-  Value base;
-  i64 offset;
-};
-
-// Absorbing a sum that stays in a register anyway would only keep its operand alive beside it.
 Displaced strip_offsets(const Selector& s, Value pointer, i64 offset) {
-  if (s.type(pointer).bits() != 64) unsupported("memory access through a ", s.type(pointer).bits(), "-bit pointer");
-  for (u32 steps = 0; steps < 4; ++steps) {
-    const ir::Inst& inst = s[pointer];
-    const bool is_cast = inst.op() == Op::bitcast && s.rule_type(inst[0]) == ir::types::i64;
-    if (!is_cast && !(is_sum(inst) && s.op(inst[1]) == Op::constant)) break;
-    const bool is_near = s.is_in_block(pointer) || s.is_optimizing();
-    if (s.op(inst[0]) != Op::stack_slot && (s.is_demanded(pointer) || !is_near)) break;
-    const auto total = static_cast<i64>(offset + (is_cast ? 0 : s[inst[1]].bits()));
-    if (!fits_signed(total, s.can_fold(pointer) ? 31 : 16)) break;
-    pointer = inst[0];
-    offset = total;
-  }
-  return {pointer, offset};
+  return machine::strip_offsets(s, {pointer, offset},
+                                [&](i64 total, Value sum) { return fits_signed(total, s.can_fold(sum) ? 31 : 16); });
 }
 
 Address displace(Selector& s, VReg base, i64 offset, u32 multiple) {
@@ -104,9 +83,7 @@ Address address(Selector& s, Displaced place, u32 multiple) {
   return displace(s, symbol_register(s, symbol), offset, multiple);
 }
 
-bool has_index(const Selector& s, Value pointer) {
-  return is_sum(s[pointer]) && s.is_in_block(pointer) && !s.is_demanded(pointer);
-}
+bool has_index(const Selector& s, Value pointer) { return is_sum(s[pointer]) && s.may_absorb(pointer); }
 
 // The access also computes its pointer. A step that is no displacement goes in a register.
 void access_with_update(Selector& s, Forms forms, Operand value, Value pointer) {
@@ -157,11 +134,6 @@ VReg pool_register(Selector& s, Span<const u8> bytes, u32 alignment) {
 Address pool_address(Selector& s, Span<const u8> bytes, u32 alignment) {
   if (s.abi() == Abi::aix) return {Operand::use(pool_register(s, bytes, alignment))};
   return near_address(s, s.function.make_constant(bytes, alignment));
-}
-
-bool binds_locally(const Selector& s, Operand symbol) {
-  if (symbol.kind != OperandKind::global) return symbol.kind != OperandKind::external;
-  return s.source.module()[ir::GlobalId(symbol.value)].is_dso_local;
 }
 
 VReg materialize_address(Selector& s, Value leaf) {

@@ -249,7 +249,7 @@ void use_record_forms(machine::Function& function) {
         if (recording != inst.opcode && function.operands(inst)[0].is_vreg() &&
             function.operands(inst)[0].vreg() == tested.vreg()) {
           inst.opcode = recording;
-          code[at] = {machine::generic::nop, 0, 0, {}};
+          code[at] = machine::deleted;
           break;
         }
         if (function.info(inst).has(InstInfo::reads_flags | InstInfo::writes_flags | InstInfo::pseudo)) break;

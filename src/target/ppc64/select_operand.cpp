@@ -45,7 +45,7 @@ u8 extension_by_operation(const Selector& s, Value value, u32 depth) {
       const bool fits = fits_unsigned(possible_bits(s, inst[0]), inst.type().bits());
       return (unless_wrapped() | (fits ? with_zeros : 0)) & of(0);
     }
-    case Op::phi: return s.phi_extensions.empty() ? 0 : s.phi_extensions[value];
+    case Op::phi: return s.phi_extensions[value];
     default: return 0;
   }
 }
@@ -60,8 +60,7 @@ u8 extension(const Selector& s, Value value, u32 depth) {
 }  // namespace
 
 u8 known_extension(Selector& s, Value value) {
-  if (s.op(value) == Op::phi && s.is_optimizing() && s.phi_extensions.empty())
-    machine::find_phi_extensions(s.source, s.phi_extensions, [&](Value argument) { return extension(s, argument, 2); });
+  if (s.op(value) == Op::phi) s.phi_extensions.find(s, [&](Value argument) { return extension(s, argument, 2); });
   return extension(s, value, 2);
 }
 

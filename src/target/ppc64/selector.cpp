@@ -10,9 +10,8 @@ namespace {
 using ir::Op;
 
 void select_prefetch(Selector& s, const ir::Inst& inst) {
-  const bool is_write = inst.payload() & 4;
-  const bool is_code = inst.payload() & 8;
-  if (!is_code) s.emit(is_write ? DCBTST : DCBT, indexed_address(s, inst[0]));
+  const ir::Prefetch hint = inst.prefetch();
+  if (!hint.is_code) s.emit(hint.is_write ? DCBTST : DCBT, indexed_address(s, inst[0]));
 }
 
 }  // namespace
@@ -34,7 +33,7 @@ void select_scalar(Selector& s, Value value, ir::Type first) {
 }
 
 Selector::Selector(machine::Function& function, const Subtarget& subtarget)
-    : Dispatcher(function), subtarget(subtarget), phi_extensions(function.arena()) {}
+    : Dispatcher(function), subtarget(subtarget) {}
 
 machine::RegClass Selector::class_of(ir::Type type) const {
   if (is_in_vector_register(type)) return vr;

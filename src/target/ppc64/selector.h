@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "machine/dispatcher.h"
+#include "machine/extensions.h"
 #include "target/ppc64/opcodes.h"
 #include "target/ppc64/registers.h"
 #include "target/ppc64/subtarget.h"
@@ -64,7 +65,7 @@ class Selector final : public machine::Dispatcher<Selector> {
   const Subtarget subtarget;
   CallState* call_state = nullptr;
   Vec<VReg> constants{function.arena()};
-  IdVec<Value, u8> phi_extensions;  // What is known of each phi's upper bits. Worked out when first asked.
+  machine::PhiExtensions phi_extensions{function.arena()};
   // The recipes made lately for globals, so that neighbouring accesses share a register.
   struct KnownSymbol {
     Operand symbol;
@@ -92,8 +93,6 @@ IndexedAddress indexed_address(Selector& s, Value pointer);
 // The address of a pool constant, jump table, label, global or library symbol, by way of the TOC.
 VReg symbol_register(Selector& s, Operand symbol);
 VReg pool_register(Selector& s, Span<const u8> bytes, u32 alignment);
-// Whether a global or library symbol is known to be in the same executable or shared object as this code.
-bool binds_locally(const Selector& s, Operand symbol);
 // These two take any scalar type. An integer is loaded with zeros above it.
 void emit_load(Selector& s, ir::Type type, VReg result, Address from);
 void emit_store(Selector& s, ir::Type type, VReg value, Address to);

@@ -1,9 +1,6 @@
 // What the lowering of one function's entry, calls, returns and stack operations shares.
 #pragma once
 
-#include <optional>
-
-#include "ir/type_infos.h"
 #include "machine/calls.h"
 #include "target/x86_64/frame_plan.h"
 #include "target/x86_64/moves.h"
@@ -26,7 +23,6 @@ struct CallState {
   bool overwrites_arguments = false;  // A tail call stores over the incoming stack arguments.
   ir::SlotId register_save_area;      // Made by the first va_start.
   ir::SlotId x87_scratch;
-  std::optional<ir::TypeInfos> type_infos;
   Vec<Operand> operands;  // Of the call, return or entry being built.
 };
 

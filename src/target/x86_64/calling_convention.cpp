@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "machine/calls.h"
 #include "support/error.h"
 
 namespace lathe::x86_64 {
@@ -122,9 +123,8 @@ Place ArgumentPlacer::place_for_windows(const Param& param) {
 }
 
 Place ArgumentPlacer::on_stack(u64 size, u64 alignment) {
-  constexpr u64 limit = 1 << 30;
   const u64 offset = align_to(stack_, alignment);
-  if (size > limit || alignment > limit || offset + size > limit) unsupported("more than 1 GiB of arguments");
+  machine::check_argument_bytes(std::max<u64>({size, alignment, offset + size}));
   stack_ = offset + align_to(size, 8);
   stack_alignment_ = std::max<u32>(stack_alignment_, alignment);
   return {.offset = static_cast<u32>(offset)};

@@ -34,11 +34,6 @@ Reg reserve_spare_register(Function& function, std::string_view purpose) {
   unsupported(purpose, " in a function that leaves no callee-saved register free");
 }
 
-bool wants_frame_pointer(const Function& function) {
-  const ir::FramePointer policy = function.options.frame_pointer;
-  return policy == ir::FramePointer::all || (policy == ir::FramePointer::non_leaf && function.frame.has_calls);
-}
-
 bool may_use_red_zone(const Function& function) {
   return !function.frame.has_calls && !function.frame.has_dynamic_allocas && !frame_needs(function).realignment &&
          !function.source.attributes().has(ir::attribute::no_red_zone) &&
@@ -64,7 +59,7 @@ void reserve_frame_registers(Function& function) {
   machine::Frame& frame = function.frame;
   FrameNeeds& needs = frame_needs(function);
   frame.reserved.add(rsp);
-  if (function.source.attributes().has(ir::attribute::naked)) return;
+  if (function.is_naked()) return;
 
   u64 alignment = needs.call_alignment;
   u64 size = 0;
@@ -79,7 +74,7 @@ void reserve_frame_registers(Function& function) {
 
   const bool is_huge = size > max_near_locals;
   frame.needs_frame_pointer |=
-      frame.has_dynamic_allocas || needs.realignment || is_huge || wants_frame_pointer(function);
+      frame.has_dynamic_allocas || needs.realignment || is_huge || function.wants_frame_pointer();
   if (frame.needs_frame_pointer) frame.reserved.add(rbp);
   if (needs.realignment && frame.has_dynamic_allocas)
     needs.base_pointer = reserve_spare_register(function, "dynamic and over-aligned allocas");
@@ -90,7 +85,7 @@ FrameLayout lay_out_frame(Function& function, u32 vector_size) {
   const machine::Frame& frame = function.frame;
   const FrameNeeds& needs = frame_needs(function);
   FrameLayout layout{.vector_size = vector_size, .has_frame_pointer = frame.needs_frame_pointer};
-  if (!function.source.attributes().has(ir::attribute::naked)) choose_saved_registers(function, layout);
+  if (!function.is_naked()) choose_saved_registers(function, layout);
   const u32 frame_pointer_depth = 2 * word_size + needs.tail_call_growth;
   const u32 pushed_size = layout.pushed.size() * word_size;
   layout.pushes_end = frame_pointer_depth + pushed_size - (layout.has_frame_pointer ? 0 : word_size);

@@ -45,7 +45,7 @@ void FrameBuilder::describe_frame(bool is_present) {
 void FrameBuilder::emit_prologue() {
   depth_ = word_size;
   cfa_is_from_stack_pointer_ = true;
-  if (function_.source.attributes().has(ir::attribute::naked)) return;
+  if (function_.is_naked()) return;
   add_to_stack_pointer(-i64{needs_.tail_call_growth});
   if (layout_.has_frame_pointer) {
     push(rbp);
@@ -145,7 +145,7 @@ void FrameBuilder::move_vectors(bool saves) {
 
 // A return or a tail call. The last operand of a tail call says where its stack arguments begin, from this function's.
 void FrameBuilder::emit_exit(const Inst& inst) {
-  if (!is_in_frame_ || function_.source.attributes().has(ir::attribute::naked)) return copy(inst);
+  if (!is_in_frame_ || function_.is_naked()) return copy(inst);
   const bool is_return = inst.opcode == RET;
   const i32 shift = is_return ? 0 : function_.operands(inst).back().number();
   const bool changes_unwinding = has_frame() || shift != 0;

@@ -25,8 +25,9 @@ class Statement final : public machine::AsmStatement {
     check_reserved_registers(general_registers | vector_registers, "%");
   }
 
+ private:
   // Appends whole lines, and leaves the assembler in AT&T syntax.
-  void append_text(std::string& out) const {
+  void append_text(std::string& out) const override {
     const bool changes_syntax = source.is_intel && !source.text.empty();
     if (changes_syntax) out += "\t.intel_syntax noprefix\n";
     append_template(out);
@@ -34,7 +35,6 @@ class Statement final : public machine::AsmStatement {
     append_stubs(out);
   }
 
- private:
   void append_load(machine::Reg reg, u32 number, std::string& out) const override {
     append(out, "\tmovl $", number, ", %", register_name(reg, 4), '\n');
   }
@@ -119,16 +119,13 @@ std::string respell_for_gnu(std::string_view text) {
 }
 
 void print_inline_asm(const Function& function, const Inst& inst, const machine::SymbolNames& names, std::string& out) {
-  std::string text;
-  Statement(function, inst, names).append_text(text);
-  append(out, "\t#APP\n", respell_for_gnu(text), "\t#NO_APP\n");
+  append(out, "\t#APP\n", respell_for_gnu(Statement(function, inst, names).text()), "\t#NO_APP\n");
 }
 
 void encode_inline_asm(const Function& function, const Inst& inst, Vec<u8>& bytes, Vec<machine::Fixup>& fixups) {
   const Placeholders placeholders;
   const Statement statement(function, inst, placeholders);
-  std::string text;
-  statement.append_text(text);
+  const std::string text = statement.text();
   if (text.empty()) return;
 
   Assembler assembler(function.arena());

@@ -1,6 +1,5 @@
 #include "target/x86_64/legality.h"
 
-#include "legalize/vector_pieces.h"
 #include "support/error.h"
 #include "target/x86_64/vector_instructions.h"
 
@@ -70,23 +69,9 @@ void Legality::allow_floats() {
 
 bool Legality::can_return(const ir::Signature& signature) const {
   ResultPlacer placer;
-  auto fits = [&](ir::Type part, u32 count) {
-    while (count-- > 0)
+  for (const ir::Param& result : signature.results)
+    for (auto [part, count] = parts_of(result.type); count > 0; --count)
       if (placer.place(part) == machine::no_reg) return false;
-    return true;
-  };
-  const legalize::VectorLayout layout(*this);
-  for (const ir::Param& result : signature.results) {
-    if (const ir::Type passed = result.type.is_vector() ? layout.passed_as(result.type) : types::none;
-        !passed.is_void()) {
-      if (!fits(layout.piece_type(passed), layout.piece_count(passed))) return false;
-      continue;
-    }
-    const ir::Type lane = result.type.element();
-    const ir::Type part = has_type(lane) ? lane : limits.word;
-    if (!fits(part, part.is_void() ? 0 : (lane.bits() + part.bits() - 1) / part.bits() * result.type.lanes()))
-      return false;
-  }
   return true;
 }
 

@@ -72,10 +72,7 @@ class CallBuilder {
     const CallFixup fixup = define_results();
     operands_.push_back(s.function.make_clobbers(clobbers()));
 
-    machine::Frame& frame = s.function.frame;
-    frame.has_calls = true;
-    frame.outgoing_size = std::max({frame.outgoing_size, placer_.stack_used(), fixup.bytes_popped});
-    frame.calls_returns_twice |= (details_.attributes & ir::attribute::returns_twice) != 0;
+    note_call(s.function.frame, details_, std::max(placer_.stack_used(), fixup.bytes_popped));
     FrameNeeds& needs = frame_needs(s.function);
     needs.call_alignment = std::max(needs.call_alignment, placer_.stack_alignment());
 

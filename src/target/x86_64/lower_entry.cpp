@@ -1,4 +1,4 @@
-// Selects the ways into and out of a function: its arguments, its returns and its landing pads.
+// Selects the ways into and out of a function: its arguments and its returns.
 //
 // Register arguments are fixed definitions of `generic::entry`, and results are fixed uses of the return. A stack
 // argument stays where the caller put it: its load is a recipe, run wherever the value is needed.
@@ -31,8 +31,7 @@ void plan_required_tail_calls(Selector& s, CallState& state) {
 
 VReg demanded_parameter(Selector& s, u32 index) {
   if (index == s.call_state->struct_return && s.call_state->returned_address) return s.call_state->returned_address;
-  const Value leaf = s.argument(index);
-  return leaf && s.is_demanded(leaf) ? s.vreg(leaf) : VReg();
+  return s.demanded_argument(index);
 }
 
 // Without `zeroext`, only the lowest bit of an i1 is defined.
@@ -77,18 +76,6 @@ void define_variadic_registers(Selector& s, Vec<Operand>& defined) {
     defined.push_back(Operand::define(s.new_vreg(vec128), xmm0 + i));
 }
 
-void lower_landing_pad(Selector& s, Value pad) {
-  constexpr Reg registers[] = {rax, rdx};
-  Vec<Operand>& defined = s.call_state->operands;
-  defined.clear();
-  if (s.type(pad) == ir::types::results) {
-    for (u32 i = 0; i < std::size(registers); ++i) defined.push_back(s.define(result_of(s, pad, i), registers[i]));
-  } else if (!s.type(pad).is_void()) {
-    defined.push_back(s.define(pad, rax));
-  }
-  s.emit_list(machine::generic::entry, defined);
-}
-
 }  // namespace
 
 void load_register(Selector& s, VReg to, const Address& from) {
@@ -103,9 +90,7 @@ void store_as(Selector& s, ir::Type type, const Address& to, VReg from) {
   s.emit(moves_for(s.class_of(type), s.features).store, to, from);
 }
 
-Address incoming_address(Selector& s, i64 offset) {
-  return at(s.function.slots.add({word_size, word_size, machine::Slot::Kind::incoming, offset}));
-}
+Address incoming_address(Selector& s, i64 offset) { return at(incoming_slot(s, offset)); }
 
 VReg load_return_address(Selector& s) { return s.compute(gpr64, MOV64rm, incoming_address(s, -i64{word_size})); }
 
@@ -188,13 +173,6 @@ void lower_return(Selector& s, Value ret) {
   for (const Value value : {on_x87[1], on_x87[0]})
     if (value) push_x87(s, value);
   s.emit_list(RET, uses);
-}
-
-void lower_exception(Selector& s, Value value) {
-  if (s.op(value) == ir::Op::landing_pad) return lower_landing_pad(s, value);
-  std::optional<ir::TypeInfos>& type_infos = s.call_state->type_infos;
-  if (!type_infos) type_infos.emplace(s.source);
-  s.alias(value, constant(s, type_infos->number(s[value].global())));
 }
 
 }  // namespace lathe::x86_64

@@ -18,7 +18,7 @@ void lower_tls_address(Selector& s, Value value) {
   auto symbol = [&](Modifier modifier) { return Operand::of(OperandKind::global, id.index, modifier); };
   auto offset_from = [&](VReg base, Modifier modifier) { return Address{symbol(modifier), Operand::use(base)}; };
 
-  const TlsModel model = tls_model(s, id, binds_locally(s, Operand::of(OperandKind::global, id.index)));
+  const TlsModel model = tls_model(s, id);
   if (model >= TlsModel::initial_exec) {
     const VReg thread = s.compute(gpr64, MOV64rm, thread_pointer);
     if (model == TlsModel::local_exec) return s.produce(LEA64r, offset_from(thread, tpoff));

@@ -222,11 +222,6 @@ std::optional<Sum> long_sum(const Selector& s, Value value) {
   return sum;
 }
 
-bool binds_locally(const Selector& s, Operand symbol) {
-  if (symbol.kind != OperandKind::global) return symbol.kind != OperandKind::external;
-  return s.source.module()[ir::GlobalId(symbol.value)].is_dso_local;
-}
-
 Address symbol_address(Selector& s, Operand symbol) {
   return {is_direct(s, symbol, 0) ? symbol : Operand::use(indirect_symbol(s, symbol))};
 }

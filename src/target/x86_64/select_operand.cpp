@@ -1,4 +1,5 @@
 // The forms in which a scalar can be an operand: an immediate, memory, a constant's recipe, an extended register.
+#include "machine/extensions.h"
 #include "target/x86_64/select_scalar.h"
 
 namespace lathe::x86_64 {
@@ -54,28 +55,14 @@ bool leaves_zeros(const Selector& s, Value value, u32 depth) {
   }
 }
 
-// Assumes that every phi has zeros above it, and strikes out those with an argument that may not. A function whose
-// phis do not settle in a few rounds is not worth more.
 void find_clean_phis(Selector& s) {
-  constexpr u32 max_rounds = 6;
-  const ir::Function& source = s.source;
-  s.clean_phis.resize(source.insts.size(), true);
-  for (u32 round = 0; round < max_rounds; ++round) {
-    bool changed = false;
-    for (const ir::BlockId block : source.order) {
-      for (const ir::Edge& edge : source.edges(block)) {
-        const Span<const Value> arguments = source.arguments(edge);
-        for (u32 i = 0; i < arguments.size(); ++i) {
-          const Value phi = source.phis(edge.target)[i];
-          if (!s.clean_phis[phi] || s.type(phi).bits() > 32 || leaves_zeros(s, arguments[i], 2)) continue;
-          s.clean_phis[phi] = false;
-          changed = true;
-        }
-      }
-    }
-    if (!changed) return;
-  }
-  s.clean_phis.assign(source.insts.size(), false);
+  s.clean_phis.resize(s.source.insts.size(), true);
+  const auto weaken = [&](Value phi, Value argument) {
+    if (!s.clean_phis[phi] || s.type(phi).bits() > 32 || leaves_zeros(s, argument, 2)) return false;
+    s.clean_phis[phi] = false;
+    return true;
+  };
+  if (!machine::settle_phis(s.source, weaken)) s.clean_phis.assign(s.clean_phis.size(), false);
 }
 
 }  // namespace

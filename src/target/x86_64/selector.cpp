@@ -10,16 +10,13 @@ using ir::Op;
 
 void select_prefetch(Selector& s, const ir::Inst& inst) {
   constexpr machine::Opcode by_locality[] = {PREFETCHNTA, PREFETCHT2, PREFETCHT1, PREFETCHT0};
-  const bool is_write = inst.payload() & 4;
-  const bool is_code = inst.payload() & 8;
-  if (!is_code)
-    s.emit(is_write && s.has(Feature::prfchw) ? machine::Opcode{PREFETCHW} : by_locality[inst.payload() & 3],
+  const ir::Prefetch hint = inst.prefetch();
+  if (!hint.is_code)
+    s.emit(hint.is_write && s.has(Feature::prfchw) ? machine::Opcode{PREFETCHW} : by_locality[hint.locality],
            address(s, inst[0]));
 }
 
-void select_trap(Selector& s, const ir::Inst& inst) {
-  s.emit(static_cast<ir::TrapKind>(inst.payload() & 255) == ir::TrapKind::debug ? INT3 : TRAP);
-}
+void select_trap(Selector& s, const ir::Inst& inst) { s.emit(inst.trap().kind == ir::TrapKind::debug ? INT3 : TRAP); }
 
 void select_cycle_counter(Selector& s) {
   const VReg low = s.new_vreg(gpr32);

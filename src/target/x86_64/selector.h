@@ -60,8 +60,6 @@ Address address(Selector& s, Value pointer, i32 offset = 0);
 // Of a pool constant, jump table or label, or of a global or library symbol by way of the GOT if need be.
 Address symbol_address(Selector& s, Operand symbol);
 Address pool_address(Selector& s, Span<const u8> bytes, u32 alignment);
-// Whether a global or library symbol is known to be in the same executable or shared object as this code.
-bool binds_locally(const Selector& s, Operand symbol);
 // What a direct call names, with its modifier. Nothing if the call must go through a register.
 std::optional<Operand> direct_callee(Selector& s, Value callee);
 

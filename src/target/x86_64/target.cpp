@@ -45,21 +45,11 @@ struct Parts {
 constexpr emit::Machine elf_machine{
     .elf_machine = 62,
     .pointer_size = 8,
-    .field_relocations =
-        {
-            14,
-            12,
-            10,
-            1,  // R_X86_64_8, 16, 32, 64
-            15,
-            13,
-            2,
-            24,  // R_X86_64_PC8, PC16, PC32, PC64
-            0,
-            0,
-            21,
-            17,  // R_X86_64_DTPOFF32, DTPOFF64
-        },
+    // clang-format off
+    .field_relocations = {14, 12, 10, 1,  // R_X86_64_8, 16, 32, 64
+                          15, 13, 2, 24,  // R_X86_64_PC8, PC16, PC32, PC64
+                          0, 0, 21, 17},  // R_X86_64_DTPOFF32, DTPOFF64
+    // clang-format on
     .thread_offset_suffix = "@dtpoff",
     .large_section_flag = 0x10000000,
     .code_fill = 0xcc,  // int3
