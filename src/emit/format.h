@@ -16,7 +16,6 @@ enum Field : u32 {
   thread_offset = relative + 4,         // A thread-local symbol's offset in its module's block.
   distance = thread_offset + 4,         // In assembly only: the symbol, a Position, less the Position in the addend.
   instruction_distance = distance + 4,  // The same, in units of Machine::code_alignment.
-  field_end = instruction_distance + 4,
 };
 
 // Each kind of field comes in sizes of 1, 2, 4 and 8 bytes.

@@ -178,8 +178,6 @@ struct Module {
   Metadata metadata;
   bool is_pie = false;                // The "PIE Level" module flag.
   bool allows_interposition = false;  // The "SemanticInterposition" module flag.
-  bool marks_branch_targets = false;  // "cf-protection-branch": an indirect branch may only land on a marker.
-  bool has_shadow_stack = false;      // "cf-protection-return": the processor may check each return address.
 };
 
 }  // namespace lathe::ir

@@ -1,3 +1,4 @@
+// Lowers switches.
 #pragma once
 
 #include "legalize/legality.h"

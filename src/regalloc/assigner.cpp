@@ -315,7 +315,7 @@ void Assigner::evict(Reg reg, u32 width) {
 RegSet Assigner::first_units(RegSet units) const {
   if (!context_.has_wide_classes) return units & occupied_;
   RegSet firsts;
-  for (const Reg unit : units& occupied_) firsts.add(context_.values[holder_[unit]].reg);
+  for (const Reg unit : (units & occupied_)) firsts.add(context_.values[holder_[unit]].reg);
   return firsts;
 }
 

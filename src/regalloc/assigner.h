@@ -106,7 +106,7 @@ class Assigner {
     occupied_.remove(reg, value.width);
   }
   void release_dead(RegSet regs) {
-    for (const Reg reg : regs& occupied_)
+    for (const Reg reg : (regs & occupied_))
       if (next_[reg] == never) release(reg);
   }
 

@@ -139,7 +139,7 @@ Reg Assigner::plan_register(VReg vreg, RegSet candidates, RegSet taken) const {
 // The values that a call destroys although they are in callee-saved registers.
 RegSet Assigner::lost_to_call() const {
   RegSet lost;
-  for (const Reg reg : occupied_& context_.lost_in_calls)
+  for (const Reg reg : (occupied_ & context_.lost_in_calls))
     if (context_.lost_in_calls_for(holder_[reg]).has(reg)) lost.add(reg);
   return lost;
 }

@@ -68,7 +68,7 @@ class Compiler:
 
 def llvm_for(target: Target) -> list[Compiler]:
     """The first is the peer. The others, for targets of the same byte order, decide where it crashes or errs."""
-    names = [target.stand_in or target.name, *(("ppc64", "armeb") if target.name in BIG_ENDIAN else
+    names = [target.stand_in or target.name, *(("ppc64", "armeb", "aix") if target.name in BIG_ENDIAN else
                                                ("x86_64", "aarch64"))]
     rows = [targets.find(name) for name in dict.fromkeys(names)]
     return [Compiler(f"llc {level} for {row.name}", row, ("llc-22", level, *row.llc_flags), is_judge=True)

@@ -139,7 +139,7 @@ class Survey {
   }
 
   void note_passing(const Snapshot& state, RegSet registers) {
-    for (const Reg reg : registers& state.unread)
+    for (const Reg reg : (registers & state.unread))
       if (state.registers[reg].base == Tracked::entry) seen_.used.add(state.registers[reg].reg);
   }
 

@@ -195,7 +195,7 @@ void Routines::complete(Site& site, const Frame::AtExit& exit) const {
 
 void Routines::survey(Routine& routine) {
   end_at_last_calls(routine);
-  // For now, `stack_words` only says whether a callee might take any.
+  // At this point `stack_words` only says whether a callee might take any.
   for (Site& site : routine.sites) {
     const Frame* frame = site.known ? &(*this)[site.known].frame : nullptr;
     site.stack_words =

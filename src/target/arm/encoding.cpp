@@ -151,25 +151,4 @@ Encoded try_to_encode(machine::Opcode opcode, Operands operands, bool is_thumb, 
   return {};
 }
 
-bool accepts_immediate(machine::Opcode opcode, i32 value, bool is_thumb) {
-  const Operand operand = Operand::immediate(value);
-  const auto is_number = [](const Place& place) {
-    return place.field.type == OperandType::imm || place.field.type == OperandType::offset;
-  };
-  for (const Form& form : encodings[original_of(opcode)].forms) {
-    bool fits = form.sets & (is_thumb ? Form::in_t32 : Form::in_a32) && !form.is_only_decoded;
-    for (const Place& place : form.places()) {
-      if (!fits || place.codec == Place::is || place.codec == Place::top_bit) {
-        fits = false;
-      } else if (is_number(place)) {
-        const Packed packed = pack_number(place, &operand, is_thumb);
-        u32 word = 0;
-        fits = deposit(word, place.mask, packed.main) && deposit(word, place.apart, packed.apart);
-      }
-    }
-    if (fits) return true;
-  }
-  return false;
-}
-
 }  // namespace lathe::arm

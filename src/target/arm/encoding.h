@@ -201,7 +201,5 @@ struct Encoded {
 Encoded encode_as(const Form& form, Span<const machine::Operand> operands, bool is_thumb);
 // In the first form that fits and is no smaller than `least_size`. A predicated Thumb instruction is in an IT block.
 Encoded try_to_encode(machine::Opcode opcode, Span<const machine::Operand> operands, bool is_thumb, u32 least_size = 2);
-// Whether the immediate of a row is in range. The other operands are taken to be suitable registers.
-bool accepts_immediate(machine::Opcode opcode, i32 value, bool is_thumb);
 
 }  // namespace lathe::arm

@@ -11,6 +11,7 @@
 
 #include "machine/islands.h"
 #include "target/arm/encoder.h"
+#include "target/arm/flag_liveness.h"
 #include "target/arm/inline_asm.h"
 #include "target/arm/modifier.h"
 
@@ -26,52 +27,10 @@ using machine::Operand;
 using machine::OperandKind;
 using Operands = Span<const Operand>;
 
-bool is_real(const Inst& inst) { return inst.opcode >= machine::generic::first_target; }
-
 // Whether it belongs in an IT block, if this is Thumb.
 bool needs_it(const Function& function, const Inst& inst) {
   return inst.opcode != Bcc && is_real(inst) && condition_of(function.operands(inst)) != Condition::always;
 }
-
-// Which blocks need the flags that they are entered with. Few ever do.
-class FlagLiveness {
- public:
-  explicit FlagLiveness(const Function& function)
-      : function_(function), at_start_(function.arena(), function.block_count()) {}
-
-  void compute() {
-    constexpr u32 most_rounds = 8;
-    for (u32 round = 0; round < most_rounds; ++round)
-      if (!propagate()) return;
-    at_start_.assign(at_start_.size(), true);
-  }
-
-  bool at_start(BlockId block) const { return block && at_start_[block]; }
-
-  bool before(const Inst& inst, bool after) const {
-    if (!is_real(inst)) return after;
-    const InstInfo& info = function_.info(inst);
-    const Operands operands = function_.operands(inst);
-    if (info.has(InstInfo::reads_flags) || condition_of(operands) != Condition::always) return true;
-    if (inst.opcode == B) return at_start(BlockId(operands[0].value));
-    return after && !info.has(InstInfo::writes_flags | InstInfo::barrier);
-  }
-
- private:
-  bool propagate() {
-    bool has_changed = false;
-    bool is_live = false;
-    for (u32 i = function_.order.size(); i-- > 0;) {
-      const Span<const Inst> code = function_.code(function_.order[i]);
-      for (u32 k = code.size(); k-- > 0;) is_live = before(code[k], is_live);
-      has_changed |= is_live != std::exchange(at_start_[function_.order[i]], is_live);
-    }
-    return has_changed;
-  }
-
-  const Function& function_;
-  IdVec<BlockId, bool> at_start_;
-};
 
 class Expander {
  public:

@@ -17,6 +17,8 @@ void predicate_short_blocks(machine::Function& function);
 // A target's mode is its number among those of emit::Machine.
 inline bool is_thumb(const machine::Function& function) { return function.target.mode == 1; }
 
+inline bool is_real(const machine::Inst& inst) { return inst.opcode >= machine::generic::first_target; }
+
 // Whether control can go on from an instruction to the next.
 inline bool falls_through(const machine::Function& function, const machine::Inst& inst) {
   return !function.info(inst).has(machine::InstInfo::barrier) ||

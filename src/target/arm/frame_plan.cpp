@@ -29,13 +29,13 @@ void choose_saves(const Function& function, const Subtarget& subtarget, FrameLay
   if (frame.needs_frame_pointer) saved.add(layout.frame_pointer = frame_pointer(subtarget));
   if (layout.has_base_pointer) saved.add(base_pointer);
 
-  for (const Reg reg : saved& general_registers) layout.first_push |= 1 << reg;
+  for (const Reg reg : (saved & general_registers)) layout.first_push |= 1 << reg;
   // Popping the pc is the shortest way to return, and a frame pointer's prologue and epilogue borrow lr.
   if (layout.first_push || frame.has_calls) layout.first_push |= 1 << lr;
   if (layout.frame_pointer == r7) layout.second_push = layout.first_push & 0xf00;
   layout.first_push -= layout.second_push;
 
-  for (const Reg unit : saved& float_registers) {
+  for (const Reg unit : (saved & float_registers)) {
     if (layout.double_count == 0) layout.first_double = unit & ~1;
     layout.double_count = double_number(unit) - double_number(layout.first_double) + 1;
   }

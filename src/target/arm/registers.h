@@ -29,7 +29,6 @@ constexpr machine::Reg quad_register(u32 number) { return s0 + number * quad_wid
 // The numbers by which assembly names the registers that contain a unit.
 constexpr u32 single_number(machine::Reg reg) { return reg - s0; }
 constexpr u32 double_number(machine::Reg reg) { return (reg - s0) / double_width; }
-constexpr u32 quad_number(machine::Reg reg) { return (reg - s0) / quad_width; }
 
 // An integer narrower than its register leaves the upper bits undefined.
 enum : machine::RegClass {

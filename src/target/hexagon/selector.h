@@ -102,6 +102,8 @@ VReg sign_extended(Selector& s, Value value);
 
 // lower_call.cpp
 
+// `offset` is from the first stack argument.
+Location incoming_location(Selector& s, u32 offset);
 // Calls a routine that takes words and gives one.
 VReg call_routine(Selector& s, Opcode opcode, Operand callee, std::initializer_list<VReg> arguments);
 

@@ -189,9 +189,9 @@ TEST(ArmInstructionTable, AnOperandThatDoesNotFitHasNoEncoding) {
     EXPECT_FALSE(try_to_encode(VLDRD, Operands{Operand::physical(d1), reg, Operand::immediate(2)}, is_thumb));
     EXPECT_FALSE(try_to_encode(ORRri, Operands{reg, reg, Operand::immediate(0x101)}, is_thumb));
     EXPECT_FALSE(try_to_encode(MOVr, Operands{reg, Operand::physical(s0)}, is_thumb));
-    EXPECT_EQ(accepts_immediate(LDRi, -256, is_thumb), !is_thumb);
-    EXPECT_EQ(accepts_immediate(LDRHi, 256, is_thumb), is_thumb);
-    EXPECT_EQ(accepts_immediate(ADDri, 4095, is_thumb), is_thumb);
+    EXPECT_EQ(!!try_to_encode(LDRi, Operands{reg, reg, Operand::immediate(-256)}, is_thumb), !is_thumb);
+    EXPECT_EQ(!!try_to_encode(LDRHi, Operands{reg, reg, Operand::immediate(256)}, is_thumb), is_thumb);
+    EXPECT_EQ(!!try_to_encode(ADDri, Operands{reg, reg, Operand::immediate(4095)}, is_thumb), is_thumb);
   }
 }
 
