@@ -1,3 +1,7 @@
+# A program that links the library needs the same sanitizers.
+string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+string(REGEX MATCH "-fsanitize=[a-z,]+" SANITIZERS "${CMAKE_CXX_FLAGS_${build_type}}")
+
 find_package(GTest QUIET)
 file(GLOB_RECURSE unit_test_sources CONFIGURE_DEPENDS *_test.cpp)
 keep_chosen_targets(unit_test_sources)
@@ -14,6 +18,9 @@ if(GTest_FOUND AND unit_test_sources)
   set_target_properties(library_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR} ENABLE_EXPORTS ON)
   target_include_directories(library_tests PRIVATE .)
   target_link_libraries(library_tests PRIVATE lathe::shared GTest::gtest_main)
+  if(SANITIZERS MATCHES thread)  # Its operator new cannot be replaced, as watch.cpp needs.
+    target_link_options(library_tests PRIVATE -fno-sanitize-link-c++-runtime)
+  endif()
   add_dependencies(unit_tests library_tests)
   if(TARGET lathe_fuzzer)
     add_dependencies(unit_tests lathe_fuzzer)
@@ -39,9 +46,6 @@ if(TARGET unit_tests)
   add_dependencies(unit_tests calc)
 endif()
 
-# A program that links the library needs the same sanitizers.
-string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
-string(REGEX MATCH "-fsanitize=[a-z,]+" SANITIZERS "${CMAKE_CXX_FLAGS_${build_type}}")
 
 # `lit-22 BUILD/tests` runs the file tests, and `lit-22 BUILD/tests/emit/aliases.ll` runs one.
 configure_file(lit.site.cfg.in lit.site.cfg @ONLY)
