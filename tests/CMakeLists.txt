@@ -46,6 +46,5 @@ if(TARGET unit_tests)
   add_dependencies(unit_tests calc)
 endif()
 
-
 # `lit-22 BUILD/tests` runs the file tests, and `lit-22 BUILD/tests/emit/aliases.ll` runs one.
 configure_file(lit.site.cfg.in lit.site.cfg @ONLY)

@@ -15,7 +15,6 @@ using ir::Op;
 using machine::Displaced;
 using machine::is_sum;
 using machine::Opcode;
-using machine::OperandKind;
 using machine::symbol_of;
 
 struct Forms {
