@@ -246,4 +246,4 @@ def prepare(*targets: Target) -> None:
 
 
 if __name__ == "__main__":
-    prepare(*TARGETS.values())
+    prepare(*map(find, sys.argv[1:] or TARGETS))
