@@ -197,6 +197,14 @@ void count(const Unit& unit, const Pass& pass, Statistics& statistics) {
   }
 }
 
+// Each pass leaves a copy of the function behind, and at -O3 there are dozens. At other levels they matter only in a
+// huge function, where half of the time would go on fresh pages, and twice is enough.
+bool should_reclaim(const Unit& unit, const Pass& pass) {
+  constexpr u32 huge = 30'000;
+  if (unit.level >= 3) return pass.leaves < Stage::portable_ir;
+  return unit.ir.insts.size() >= huge && unit.level > 0 && (pass.leaves == Stage::source_ir || pass.run == simplify);
+}
+
 void run_stages(Unit& unit, Stage first, Stage last, Report& report) {
   const Options& options = unit.context.options;
   for (const Pass& pass : passes) {
@@ -206,8 +214,7 @@ void run_stages(Unit& unit, Stage first, Stage last, Report& report) {
     {
       const Timer timer(options.time_passes, report.pass_seconds[&pass - passes]);
       pass.run(unit);
-      // Each pass leaves a copy of the function behind, and at -O3 there are dozens.
-      if (unit.level >= 3 && pass.leaves < Stage::portable_ir) opt::reclaim_arena(unit.ir);
+      if (should_reclaim(unit, pass)) opt::reclaim_arena(unit.ir);
     }
     if (options.observer) options.observer->after(pass.name, unit);
     if (options.prints() && pass.leaves != Stage::written) print(unit, pass);
