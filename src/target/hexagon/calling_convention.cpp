@@ -49,7 +49,7 @@ void Placement::place(Span<const Param> params, ir::CallingConvention convention
   registers = stack_size = 0;
   stack_alignment = pair_size;
   const auto push = [&](Piece& piece, u64 size, u64 alignment) {
-    machine::check_argument_bytes(std::max<u64>({size, alignment, stack_size + size}));
+    machine::check_argument_bytes(std::max<u64>({size, 2 * alignment, stack_size + size}));
     piece.offset = align_to(stack_size, alignment);
     stack_size = piece.offset + size;
     stack_alignment = std::max<u32>(stack_alignment, alignment);
